@@ -1,0 +1,24 @@
+"""Checked benchmarks of SVM solvers, and scikit-learn estimators built on the same code."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use: the estimators must not pull in Hydra or MLflow, nor `--help` anything heavy.
+_HOMES = {
+    "GDClassifier": "svmbench.estimators.gradient",
+    "PerceptronClassifier": "svmbench.estimators.perceptron",
+    "SMOClassifier": "svmbench.estimators.smo",
+    "load_trials": "svmbench.cli.api",
+    "run": "svmbench.cli.api",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'svmbench' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

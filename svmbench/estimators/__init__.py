@@ -1,0 +1,1 @@
+"""scikit-learn faces of our solvers, and adapters that make outside estimators into solvers."""

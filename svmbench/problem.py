@@ -1,0 +1,79 @@
+"""What a solver is given and what it returns. A solver is `solve(problem, budget, **options) -> Solution`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from svmbench.kernels import Kernel
+
+Matrix: TypeAlias = Any  # a C-ordered float64 or float32 array, or a float64 CSR matrix with sorted indices
+
+
+class Status(StrEnum):
+    CONVERGED = "converged"
+    INEXACT = "inexact"  # the solver said converged and the check disagrees
+    STALLED = "stalled"
+    MAX_ITER = "max_iter"
+    TIMEOUT = "timeout"
+    DIVERGED = "diverged"
+    INTERRUPTED = "interrupted"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Minimise |w|^2/2 + sum_i C weight_i max(0, 1 - y_i f(x_i)), with the intercept not penalised."""
+
+    X: Matrix  # the Gram matrix when the kernel is `precomputed`
+    y: np.ndarray  # float64, -1 and +1, both present
+    C: float
+    kernel: Kernel = field(default_factory=Kernel)
+    weights: np.ndarray | None = None  # positive, one for each row
+
+    @cached_property
+    def upper(self) -> np.ndarray:
+        """The upper bound of each alpha."""
+        return np.full(len(self.y), float(self.C)) if self.weights is None else self.C * self.weights
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """f(x) = w.x + b when `w` is given, else sum_i coef_i K(x_i, x) + b over the training rows."""
+
+    b: float
+    w: np.ndarray | None = None
+    coef: np.ndarray | None = None
+
+    def decision(self, problem: Problem, X: Matrix) -> np.ndarray:
+        """f on the rows of X, in float64."""
+        if self.w is not None:
+            return X @ self.w + self.b
+        from svmbench.kernels.evaluate import expand
+
+        assert self.coef is not None
+        return expand(problem.kernel, X, problem.X, self.coef) + self.b
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A solver's answer and its own account of it. The harness checks the account."""
+
+    model: Model | None  # None for an outside estimator that shows only its predictions
+    status: Status
+    iterations: int | None = None
+    alpha: np.ndarray | None = None  # a point of the dual, one value for each training row
+    # What "converged" promises within `tol`: the KKT violation of alpha, the relative gap (to alpha's dual value, or
+    # to the certified optimum when there is no alpha), or no training mistakes.
+    promise: Literal["kkt", "gap", "separation"] = "kkt"
+    effective_C: float | None = None  # set when the solver minimises the objective for another C than the problem's
+    other_problem: str | None = None  # in a few words, how its objective differs: "penalised intercept"
+    decide: Callable[[Matrix], np.ndarray] | None = None  # an outside estimator's own decision values, or its -1/+1
+    message: str = ""  # for the user: why it did not converge, and what to try
+    metrics: Mapping[str, float] = field(default_factory=dict)  # particular to this solver
+    series: Mapping[str, np.ndarray] = field(default_factory=dict)  # particular too, one value for each iteration
