@@ -1,0 +1,178 @@
+"""The check: objectives, gap and KKT violation recomputed in float64 from what a solver returned."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmbench.kernels.evaluate import expand
+from svmbench.problem import Model, Problem, Solution, Status
+from svmbench.solvers.features import Features, exact_combination
+
+SLACK = 1.1  # "converged" allows this multiple of the tolerance
+FEASIBLE = 1e-5  # the relative infeasibility that rounding in a float32 solver can explain
+AT_UPPER = 1 - 2e-7  # a float32 solver's C differs from ours by up to this factor
+AT_ZERO = 1e-14  # relative to the largest alpha
+
+
+@dataclass(frozen=True, eq=False)
+class Certificate:
+    """What is true of a model and its alpha. The fields that need an alpha are None without one.
+
+    With an indefinite kernel the problem is not convex: a zero gap then marks a stationary point, and `dual` bounds
+    nothing.
+    """
+
+    primal: float
+    dual: float | None  # None too when alpha is infeasible
+    rel_gap: float | None
+    kkt_violation: float | None  # LIBSVM's m(alpha) - M(alpha), or 0 when that is negative
+    infeasibility: float | None  # the worse of alpha's relative distances from the box and from sum(alpha * y) = 0
+    decision: np.ndarray  # f on the training rows
+    mismatch: float | None = None  # how far f, intercept included, is from what alpha implies, in units of the margin
+    mistakes: int = 0  # training rows with y f <= 0
+
+
+def certify(problem: Problem, model: Model, alpha: np.ndarray | None = None) -> Certificate:
+    """Check a model, and the point of the dual that came with it."""
+    return certify_path(problem, model, alpha, [])[0]
+
+
+@np.errstate(all="ignore")  # a diverged model is a finding, not a fault
+def certify_path(
+    problem: Problem, model: Model, alpha: np.ndarray | None, earlier: Sequence[Model]
+) -> tuple[Certificate, list[float]]:
+    """Check a model and give the primal objective of each earlier one, in one pass over the kernel."""
+    y, models = problem.y, [*earlier, model]
+    infeasibility = None if alpha is None else _infeasibility(problem, alpha)
+    duals = [] if alpha is None else [alpha * y]
+    if alpha is not None and infeasibility is not None and infeasibility <= FEASIBLE:
+        duals.append(make_feasible(problem, alpha) * y)
+
+    evaluate = _evaluate_linear if problem.kernel.name == "linear" else _evaluate_kernel
+    values, squared_norms = evaluate(problem, models, duals)
+    decisions = values[: len(models)] + np.array([[each.b] for each in models])
+    *primals, primal = (squared_norms[: len(models)] / 2 + hinge_loss(problem, decisions)).tolist()
+    decision = decisions[-1].copy()
+    mistakes = int(np.count_nonzero(~(y * decision > 0)))
+    if alpha is None:
+        return Certificate(primal, None, None, None, None, decision, None, mistakes), primals
+
+    dual = float(duals[1] @ y - squared_norms[-1] / 2) if len(duals) == 2 else None
+    gap = None if dual is None else relative_gap(primal, dual)
+    violation, mismatch = _optimality(problem, alpha, values[len(models)], decision)
+    return Certificate(primal, dual, gap, violation, infeasibility, decision, mismatch, mistakes), primals
+
+
+def judge(solution: Solution, certificate: Certificate | None, tol: float, suboptimality: float | None) -> Status:
+    """The status of a fit: the solver's own, unless the check contradicts it."""
+    if certificate is None or solution.status in (Status.FAILED, Status.INTERRUPTED):
+        return solution.status
+    if not math.isfinite(certificate.primal):
+        return Status.DIVERGED
+    if solution.status != Status.CONVERGED:
+        return solution.status
+    if solution.promise == "separation":
+        return Status.INEXACT if certificate.mistakes else Status.CONVERGED
+
+    if solution.promise == "kkt" and certificate.kkt_violation is not None:
+        errors = [certificate.kkt_violation, certificate.mismatch] if certificate.dual is not None else [math.inf]
+    elif certificate.infeasibility is not None and certificate.rel_gap is None and suboptimality is None:
+        errors = [math.inf]
+    else:
+        errors = [suboptimality if certificate.rel_gap is None else certificate.rel_gap]
+    return Status.CONVERGED if all(error is None or error <= SLACK * tol for error in errors) else Status.INEXACT
+
+
+def hinge_loss(problem: Problem, decision: np.ndarray) -> np.ndarray:
+    """The loss term of the primal, for one vector of decision values or for each row of a matrix of them."""
+    return np.maximum(1 - problem.y * decision, 0) @ problem.upper
+
+
+def relative_gap(primal: float, dual: float) -> float:
+    """(primal - dual) / |primal|, never below zero."""
+    return 0.0 if primal <= dual else (primal - dual) / (abs(primal) or abs(dual))
+
+
+def best_intercept(problem: Problem, values: np.ndarray) -> float:
+    """The b that minimises the loss of f = values + b: the middle of the interval when several do."""
+    kinks = problem.y - values  # the slope of the loss in b rises by a row's upper bound at each of these
+    if problem.weights is None:
+        positives = np.count_nonzero(problem.y > 0)
+        kinks.partition(positives)
+        return float(kinks[:positives].max() + kinks[positives]) / 2
+    order = np.argsort(kinks)
+    risen, needed = np.cumsum(problem.weights[order]), problem.weights[problem.y > 0].sum()
+    ends = np.searchsorted(risen[:-1], [needed * (1 - 1e-12), needed * (1 + 1e-12)])
+    return float(kinks[order[ends]].mean())
+
+
+def make_feasible(problem: Problem, alpha: np.ndarray) -> np.ndarray:
+    """Alpha clipped to the box, with the heavier class scaled down to match the lighter."""
+    alpha = np.clip(alpha, 0, problem.upper)
+    excess = alpha @ problem.y
+    if excess:
+        heavier = problem.y * excess > 0
+        alpha *= 1 - heavier * min(1.0, abs(excess) / (alpha @ heavier))
+    return alpha
+
+
+def _infeasibility(problem: Problem, alpha: np.ndarray) -> float:
+    if not np.isfinite(alpha).all():
+        return math.inf
+    if not alpha.any():
+        return 0.0
+    size = np.abs(alpha)
+    below, above = -alpha.min() / size.max(), (alpha / problem.upper).max() - 1
+    return float(max(below, above, abs(alpha @ problem.y) / size.sum()))
+
+
+def _optimality(problem: Problem, alpha: np.ndarray, values: np.ndarray, decision: np.ndarray) -> tuple[float, float]:
+    """Alpha's KKT violation, given its own decision values less any constant, and the model's mismatch with it."""
+    if not np.isfinite(values).all():
+        return math.inf, math.inf
+    y = problem.y
+    can_grow, can_shrink = alpha < AT_UPPER * problem.upper, alpha > AT_ZERO * alpha.max()
+    up, down = np.where(y > 0, can_grow, can_shrink), np.where(y > 0, can_shrink, can_grow)
+
+    def extremes(residual: np.ndarray) -> tuple[float, float]:
+        return residual[up].max(initial=-np.inf), residual[down].min(initial=np.inf)
+
+    highest, lowest = extremes(y - values)
+    too_low, too_high = extremes(y - decision)
+    mismatch = np.max([too_low, -too_high, np.ptp(decision - values) / 2])
+    return float(max(highest - lowest, 0.0)), float(mismatch)
+
+
+def _evaluate_kernel(problem: Problem, models: list[Model], duals: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """A row of values without intercept, and |w|^2, for each model and then each vector of alpha * y."""
+    coefs = np.array([*(model.coef for model in models), *duals], dtype=np.float64)
+    finite = np.isfinite(coefs).all(axis=1)
+    values = np.full(coefs.shape, np.nan)
+    if finite.any():
+        values[finite] = expand(problem.kernel, problem.X, problem.X, coefs[finite].T).T
+    return values, np.einsum("ij,ij->i", coefs, values)
+
+
+def _evaluate_linear(problem: Problem, models: list[Model], duals: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The same through w. Alpha is measured on the shifted rows, where its sums do not cancel."""
+    features = Features.of(problem.X)
+    X, origin = features.X, features.origin
+
+    def weights(model: Model) -> np.ndarray:
+        if model.coef is not None and model.w is None:
+            return exact_combination(X, model.coef) + origin * model.coef.sum()
+        assert model.w is not None
+        return model.w if features.columns is None else model.w[features.columns]
+
+    W = np.array([*map(weights, models), *(exact_combination(X, coef) for coef in duals)], dtype=np.float64)
+    values = W @ X.T
+    values[: len(models)] += (W[: len(models)] @ origin)[:, None]
+    squared_norms = np.einsum("ij,ij->i", W, W)
+    for index, model in enumerate(models):
+        if model.w is not None:
+            squared_norms[index] = model.w @ model.w  # with its entries for empty columns
+    return values, squared_norms
