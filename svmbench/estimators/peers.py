@@ -1,0 +1,182 @@
+"""Other people's solvers, given our problem and budget and read out so that the harness can check them.
+
+Converting the input is on the clock, as it is for our solvers. Importing a peer and reading its model out are not.
+"""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from svmbench.clock import Budget
+from svmbench.errors import InputError
+from svmbench.problem import Matrix, Model, Problem, Solution, Status
+
+KERNELS = ("linear", "rbf", "poly", "sigmoid")
+DENSE_FROM = 0.1  # the share of nonzeros from which LIBSVM and oneDAL are faster on a dense array
+LIBLINEAR_PASSES = 10_000_000  # scikit-learn's 1,000 would stop it short of the tolerance on ordinary data
+ONEDAL_ROUNDS = 10_000  # oneDAL's own limit
+SGD_PASSES = 1000  # scikit-learn's own limit
+
+
+def libsvm(problem: Problem, budget: Budget, *, shrinking: bool = True) -> Solution:
+    """LIBSVM, through scikit-learn's SVC. It runs on one thread."""
+    with budget.clock.paused():
+        from sklearn.svm import SVC
+
+    _require_kernel("libsvm", problem, (*KERNELS, "precomputed"))
+    svc = SVC(**_svc_settings(problem, budget), shrinking=shrinking, max_iter=budget.max_iter or -1)
+    convert = _converter(np.float64, dense=_is_full(problem.X))
+    _fit(svc, convert(problem.X), problem)
+    with budget.clock.paused():
+        return _dual_solution(svc, problem, convert, capped=svc.fit_status_ == 1)
+
+
+def onedal(problem: Problem, budget: Budget, *, precision: str = "float32") -> Solution:
+    """Intel's oneDAL, through scikit-learn-intelex. It computes in the precision of its input."""
+    if precision not in ("float32", "float64"):
+        raise InputError(f"solver.precision must be float32 or float64, not {precision!r}.")
+    with budget.clock.paused():
+        try:
+            from sklearnex.svm import SVC
+        except ImportError as error:
+            raise InputError(
+                f"solver=onedal needs scikit-learn-intelex, which could not be imported ({error}).\n"
+                "Install it with: pip install scikit-learn-intelex (x86-64 Linux and Windows only)."
+            ) from error
+
+    _require_kernel("onedal", problem, KERNELS)
+    rounds = budget.max_iter or ONEDAL_ROUNDS
+    svc = SVC(**_svc_settings(problem, budget), max_iter=rounds, n_jobs=budget.threads)
+    convert = _converter(np.dtype(precision).type, dense=_is_full(problem.X))
+    _fit(svc, convert(problem.X), problem)
+    with budget.clock.paused():
+        # The extension hands what it cannot do to LIBSVM without a word, and this attribute is the only trace.
+        if not hasattr(svc, "_onedal_estimator"):
+            raise RuntimeError("scikit-learn-intelex fell back to LIBSVM, so this fit does not measure oneDAL.")
+        return _dual_solution(svc, problem, convert, capped=svc.n_iter_[0] >= rounds)
+
+
+def liblinear(problem: Problem, budget: Budget, *, intercept_scaling: float = 1.0) -> Solution:
+    """LIBLINEAR's dual coordinate descent on the hinge loss, through scikit-learn's LinearSVC."""
+    with budget.clock.paused():
+        from sklearn.svm import LinearSVC
+
+    _require_kernel("liblinear", problem, ("linear",))
+    estimator = LinearSVC(
+        loss="hinge",
+        dual=True,
+        C=problem.C,
+        tol=budget.tol,
+        max_iter=budget.max_iter or LIBLINEAR_PASSES,
+        intercept_scaling=intercept_scaling,
+        random_state=_random_state(budget),
+    )
+    return _solve_linear(estimator, problem, budget, other_problem="penalised intercept")
+
+
+def sgd(
+    problem: Problem, budget: Budget, *, learning_rate: str = "adaptive", eta0: float = 0.01, average: bool = False
+) -> Solution:
+    """scikit-learn's stochastic gradient descent on the hinge loss."""
+    with budget.clock.paused():
+        from sklearn.linear_model import SGDClassifier
+
+    _require_kernel("sgd", problem, ("linear",))
+    estimator = SGDClassifier(
+        loss="hinge",
+        alpha=1 / (problem.C * len(problem.y)),  # its objective is ours divided by C m
+        tol=budget.tol,
+        max_iter=budget.max_iter or SGD_PASSES,
+        learning_rate=learning_rate,
+        eta0=eta0,
+        average=average,
+        random_state=_random_state(budget),
+    )
+    return _solve_linear(estimator, problem, budget)
+
+
+def _require_kernel(peer: str, problem: Problem, names: tuple[str, ...]) -> None:
+    if problem.kernel.name not in names:
+        raise InputError(f"solver={peer} has no {problem.kernel.name} kernel. Choose from: {', '.join(names)}.")
+
+
+def _svc_settings(problem: Problem, budget: Budget) -> dict[str, Any]:
+    kernel = problem.kernel
+    return {
+        "C": problem.C,
+        "kernel": kernel.name,
+        "gamma": kernel.gamma,
+        "degree": kernel.degree,
+        "coef0": kernel.coef0,
+        "tol": budget.tol,
+        "cache_size": budget.cache_mb,
+    }
+
+
+def _random_state(budget: Budget) -> int:
+    return budget.seed % 2**32
+
+
+def _is_full(X: Matrix) -> bool:
+    return not sparse.issparse(X) or X.nnz >= DENSE_FROM * X.shape[0] * X.shape[1]
+
+
+def _converter(dtype: type, *, dense: bool) -> Callable[[Matrix], Matrix]:
+    """A function that brings training and test rows alike to the form in which a peer takes them."""
+
+    def convert(X: Matrix) -> Matrix:
+        X = X.astype(dtype, copy=False)
+        if not sparse.issparse(X):
+            return X
+        if dense:
+            return X.toarray()
+        return sparse.csr_array((X.data, *sparse.safely_cast_index_arrays(X, np.int32)), shape=X.shape)
+
+    return convert
+
+
+def _fit(estimator: Any, X: Matrix, problem: Problem) -> None:
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.utils._param_validation import InvalidParameterError
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # the status says it
+        try:
+            estimator.fit(X, problem.y, sample_weight=problem.weights)
+        except InvalidParameterError as error:
+            raise InputError(str(error)) from error
+
+
+def _ending(iterations: int, *, capped: bool) -> dict[str, Any]:
+    if capped:
+        message = f"Stopped at the limit of {iterations:,} iterations. Scale the features, or raise max_iter."
+        return {"status": Status.MAX_ITER, "iterations": iterations, "message": message}
+    return {"status": Status.CONVERGED, "iterations": iterations}
+
+
+def _dual_solution(svc: Any, problem: Problem, convert: Callable[[Matrix], Matrix], *, capped: bool) -> Solution:
+    coef = np.zeros(len(problem.y))
+    coef[svc.support_] = (svc.dual_coef_.toarray() if sparse.issparse(svc.dual_coef_) else svc.dual_coef_)[0]
+    w = coef @ problem.X if problem.kernel.name == "linear" else None
+    return Solution(
+        Model(float(svc.intercept_[0]), w, coef),
+        alpha=coef * problem.y,
+        decide=lambda X: svc.decision_function(convert(X)),
+        **_ending(int(svc.n_iter_[0]), capped=capped),
+    )
+
+
+def _solve_linear(estimator: Any, problem: Problem, budget: Budget, other_problem: str | None = None) -> Solution:
+    convert = _converter(problem.X.dtype.type, dense=False)
+    _fit(estimator, convert(problem.X), problem)
+    with budget.clock.paused():
+        return Solution(
+            Model(float(estimator.intercept_[0]), estimator.coef_[0].astype(np.float64)),
+            promise="gap",
+            other_problem=other_problem,
+            decide=lambda X: estimator.decision_function(convert(X)),
+            **_ending(int(estimator.n_iter_), capped=estimator.n_iter_ >= estimator.max_iter),
+        )
