@@ -1,0 +1,118 @@
+"""MNIST and Fashion-MNIST, from their four IDX files."""
+
+import gzip
+import math
+import os
+import struct
+import zlib
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+
+from svmbench.data.classes import Labelled, choose
+from svmbench.data.dataset import Dataset, Features
+from svmbench.data.settings import Selection
+from svmbench.errors import InputError
+
+FILES = (
+    "train-images-idx3-ubyte.gz",
+    "train-labels-idx1-ubyte.gz",
+    "t10k-images-idx3-ubyte.gz",
+    "t10k-labels-idx1-ubyte.gz",
+)
+
+
+@dataclass(frozen=True)
+class Collection:
+    address: str
+    checksums: tuple[str, ...]  # md5, in the order of FILES
+    classes: tuple[str, ...]
+
+
+COLLECTIONS = {
+    "mnist": Collection(
+        "https://ossci-datasets.s3.amazonaws.com/mnist/",
+        (
+            "f68b3c2dcbeaaa9fbdd348bbdeb94873",
+            "d53e105ee54ea40749a09fcbcd1e9432",
+            "9fb629c4189551a2d022fa330f9573f3",
+            "ec29112dd5afa0611ce80d1b7f02629c",
+        ),
+        tuple("0123456789"),
+    ),
+    "fashion_mnist": Collection(
+        "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/",
+        (
+            "8d4fb7e6c68d591d4c3dfef9ec88bf0d",
+            "25c81989df183df01b3e8a0aad5dffbe",
+            "bef4ecab320f06d8554ea6380940ec79",
+            "bb300cfdad3c16e7a12a480ee83cd310",
+        ),
+        ("t-shirt", "trouser", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "boot"),
+    ),
+}
+
+
+def load(name: str, selection: Selection) -> Dataset:
+    """Class 0 against the rest unless told otherwise. A class goes by its number or its name."""
+    if not (selection.positive or selection.negative):
+        selection = replace(selection, negative=("0",))
+    by_number = {str(number): label for number, label in enumerate(COLLECTIONS[name].classes)}
+    positive = tuple(by_number.get(label, label) for label in selection.positive)
+    negative = tuple(by_number.get(label, label) for label in selection.negative)
+    return choose(_read(name, _fetch(name)), Selection(positive, negative, selection.limit))
+
+
+def _fetch(name: str) -> tuple[Path, ...]:
+    """The four files, downloaded where missing.
+
+    Only downloads are checksummed: Debian and others ship the same images compressed anew, or not at all.
+    """
+    root = os.environ.get("SVMBENCH_DATA") or platformdirs.user_cache_dir("svmbench", appauthor=False)
+    folder = Path(root).expanduser().absolute() / name
+    collection = COLLECTIONS[name]
+    paths = [folder / file for file in FILES]
+    paths = [path.with_suffix("") if path.with_suffix("").is_file() else path for path in paths]
+    missing = {path.name: md5 for path, md5 in zip(paths, collection.checksums, strict=True) if not path.is_file()}
+    if missing:
+        from svmbench.data.download import download
+
+        download(collection.address, missing, folder)
+    return tuple(paths)
+
+
+@lru_cache(maxsize=len(COLLECTIONS))
+def _read(name: str, paths: tuple[Path, ...]) -> Labelled:
+    train, train_labels, test, test_labels = (_read_idx(path, 3 if "images" in path.name else 1) for path in paths)
+    codes, collection = np.concatenate([train_labels, test_labels]), COLLECTIONS[name]
+    sizes_agree = (len(train), len(test), train.shape[1:]) == (len(train_labels), len(test_labels), test.shape[1:])
+    if not sizes_agree or codes.max() >= len(collection.classes):
+        raise InputError(f"The files in {paths[0].parent} do not belong together. Delete them to download them again.")
+    features = Features(np.concatenate([train, test]).reshape(len(codes), -1), unit=255.0)
+    return Labelled(
+        name,
+        collection.address,
+        features,
+        collection.classes,
+        codes,
+        len(train),
+        locate=lambda row: str(paths[1] if row < len(train) else paths[3]),
+        notes=["pixels divided by 255"],
+        image_shape=train.shape[1:],
+    )
+
+
+def _read_idx(path: Path, dimensions: int) -> np.ndarray:
+    """An IDX file of bytes: a magic number, the length of each dimension, then the values."""
+    header = struct.Struct(f">{1 + dimensions}I")
+    try:
+        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        magic, *shape = header.unpack_from(content)
+        if magic != 0x800 + dimensions or not 0 < math.prod(shape) == len(content) - header.size:
+            raise ValueError("not a whole IDX file")
+    except (OSError, EOFError, ValueError, zlib.error, struct.error) as error:
+        raise InputError(f"{path} cannot be read ({error}). Delete it to download it again.") from error
+    return np.frombuffer(content, np.uint8, offset=header.size).reshape(shape)

@@ -1,0 +1,50 @@
+"""Generated data. Each seed draws a fresh sample."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from svmbench.data import memory
+from svmbench.data.dataset import Dataset, Features, blocks
+from svmbench.data.seeds import stream
+from svmbench.data.settings import Moons, Random
+
+_FEATURE_SD = 10.0
+
+
+def random(settings: Random, seed: int, limit: int | None) -> Dataset:
+    """Normal features, labelled by the side of a hidden plane, with labels flipped at random near it."""
+    _require_memory(settings.n, settings.dim, "Lower data.n or data.dim.")
+    rng = stream(seed, "data")
+    direction = rng.uniform(-1, 1, settings.dim)
+    X = rng.normal(0, _FEATURE_SD, (settings.n, settings.dim))
+    projection = np.einsum("ij,j->i", X, direction)  # not BLAS, whose threads would go on spinning into a timed fit
+    z = (projection - projection.mean()) / projection.std() - NormalDist().inv_cdf(1 - settings.positive_fraction)
+    side = np.where(z >= 0, 1.0, -1.0)
+    if settings.margin:
+        push = settings.margin * projection.std() * direction / (direction @ direction)
+        for block in blocks(*X.shape):
+            X[block] += np.outer(side[block], push)
+    flipped = rng.random(settings.n) < settings.noise * (1 - np.abs(z))
+    remark = f"label noise {settings.noise:g}" if settings.noise else "linearly separable"
+    return _dataset("random", X[:limit], np.where(flipped, -side, side)[:limit], remark)
+
+
+def moons(settings: Moons, seed: int, limit: int | None) -> Dataset:
+    """Two interleaved half circles of radius 1, blurred by normal noise."""
+    _require_memory(settings.n, 2, "Lower data.n.")
+    rng = stream(seed, "data")
+    y = np.resize([-1.0, 1.0], settings.n)
+    angle = rng.uniform(0, np.pi, settings.n)
+    arc = np.column_stack([np.cos(angle), np.sin(angle)])
+    X = np.where(y[:, None] < 0, arc, [1.0, 0.5] - arc) + rng.normal(0, settings.noise, arc.shape)
+    return _dataset("moons", X[:limit], y[:limit], f"noise {settings.noise:g}")
+
+
+def _require_memory(n: int, dim: int, remedy: str) -> None:
+    memory.require(8 * n * dim + memory.training_size(n, dim), f"Training on {n:,} x {dim:,} values", remedy)
+
+
+def _dataset(name: str, X: np.ndarray, y: np.ndarray, remark: str) -> Dataset:
+    summary = f"{name}: {len(X):,} points in {X.shape[1]:,} dimensions, drawn afresh for each seed, {remark}"
+    return Dataset(name, "generated", summary, ("-1", "1"), Features(X), y, np.arange(len(y)), redrawn=True)
