@@ -1,0 +1,79 @@
+"""Where a store is, and how to name it without its credentials."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+from svmbench.errors import InputError
+
+# Up to the last @, because people paste passwords with @ and / in them. A local path (:///) has no user.
+USER_AND_PASSWORD = re.compile(r"(?<=://)(?!/)(?:[^\s/:]*:.*|\S*)@")
+SECRET_IN_QUERY = re.compile(r"(?i)([?&][\w.-]*(?:pass|pwd|secret|token|key|sig|credential|odbc)[\w.-]*=)[^&\s'\"]*")
+SQL_SERVERS = ("postgresql", "mysql", "mssql")
+
+
+def redact(text: str) -> str:
+    """The text with the credentials taken out of any address in it."""
+    if "://" not in text:
+        return text
+    return SECRET_IN_QUERY.sub(r"\1***", USER_AND_PASSWORD.sub("", text))
+
+
+def sqlite_uri(path: Path) -> str:
+    """SQLAlchemy's name for a database file."""
+    return "sqlite:///" + re.sub(r"[%?#\[\]]", lambda match: quote(match[0]), path.as_posix())
+
+
+@dataclass(frozen=True)
+class Address:
+    uri: str = field(repr=False)  # with its credentials: for MLflow alone
+    database: Path | None = None  # the file of an embedded store
+
+    @classmethod
+    def of(cls, uri: str | None, results_dir: Path) -> "Address":
+        """The store at `uri`, else at MLFLOW_TRACKING_URI, else in the results folder."""
+        uri = uri or os.environ.get("MLFLOW_TRACKING_URI") or sqlite_uri(results_dir / "mlflow.db")
+        if not uri.startswith("sqlite:"):
+            _check_remote(uri)
+            return cls(uri)
+        name, mark, options = uri.removeprefix("sqlite:///").partition("?")
+        if not uri.startswith("sqlite:///") or name in ("", ":memory:"):
+            raise InputError(f"The tracking address {redact(uri)} names no file. Write it as sqlite:///path/mlflow.db.")
+        database = Path(unquote(name)).expanduser().resolve()
+        return cls(sqlite_uri(database) + mark + options, database)
+
+    def __str__(self) -> str:
+        return redact(self.uri)
+
+    @property
+    def is_sql_server(self) -> bool:
+        return self.uri.startswith(SQL_SERVERS)
+
+    def hide_in(self, text: str) -> str:
+        """Redact a library's message, which may quote the password apart from its address."""
+        user_and_password = USER_AND_PASSWORD.search(self.uri)
+        password = user_and_password[0][:-1].split(":", 1)[-1] if user_and_password else ""
+        text = redact(text)
+        return text.replace(password, "***").replace(unquote(password), "***") if password else text
+
+
+def _check_remote(uri: str) -> None:
+    if uri == "databricks":
+        return
+    if "://" not in uri or uri.startswith("file:"):
+        raise InputError(
+            "The tracking address must be a server (http://host:5000) or a database (sqlite:///path/mlflow.db).\n"
+            "MLflow no longer keeps runs in a plain folder; to choose the folder of the database, set results_dir."
+        )
+    try:
+        parts = urlsplit(uri)
+        well_formed = parts.port != 0 and "@" not in parts.path + parts.fragment
+    except ValueError:
+        well_formed = False
+    if not well_formed:
+        raise InputError(
+            f"The tracking address {redact(uri)} is malformed.\n"
+            "Check its port, and percent-encode any /, ?, # or bracket in its password."
+        )
