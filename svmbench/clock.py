@@ -1,12 +1,12 @@
 """A fit's budget, and the clock that times it and samples its progress."""
 
 import math
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter, process_time
 
+from svmbench.kernels.threads import available_cores
 from svmbench.problem import Model
 
 SAMPLE_GROWTH = 1.5  # a curve gains a point each time the fit has run this much longer
@@ -55,11 +55,6 @@ class Clock:
         if self.tracing and (not self.snapshots or seconds >= SAMPLE_GROWTH * self.snapshots[-1].seconds):
             with self.paused():
                 self.snapshots.append(Snapshot(iteration, seconds, current()))
-
-
-def available_cores() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True, eq=False)

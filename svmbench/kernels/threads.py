@@ -1,0 +1,57 @@
+"""Threads for compiled code that releases the GIL.
+
+numba's own pool is not used: its fallback layer aborts when two threads enter it, and GNU OpenMP breaks after a fork.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Self
+
+
+def available_cores() -> int:
+    """The cores that this process may use. joblib and cluster schedulers lower it through OMP_NUM_THREADS."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return min(cores, int(limit)) if limit.isdecimal() and int(limit) else cores
+
+
+class Team:
+    """The calling thread and its assistants, which start when first needed."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.threads = threads or available_cores()
+        self._pool = ThreadPoolExecutor(max(self.threads - 1, 1))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown()
+
+    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+        """The results in order. An exception or Ctrl-C waits only for the items already begun."""
+        numbered = list(enumerate(items))
+        results: list[Any] = [None] * len(numbered)
+        waiting = iter(numbered)
+
+        def work() -> None:
+            try:
+                for position, item in waiting:
+                    results[position] = function(item)
+            finally:
+                numbered.clear()
+
+        assistants = [self._pool.submit(work) for _ in range(min(self.threads, len(numbered)) - 1)]
+        work()
+        for assistant in assistants:
+            if not assistant.cancel():
+                assistant.result()
+        return results
+
+    def spans(self, count: int, cost: float, multiple: int = 1) -> list[slice]:
+        """Cut `count` items of about `cost` nanoseconds each into tasks that are worth a thread and end soon."""
+        total = count * cost
+        tasks = max(min(total // 150e3, 4 * self.threads if self.threads > 1 else 1), total // 30e6, 1)
+        step = max(-(-count // int(tasks * multiple)), 1) * multiple
+        return [slice(start, min(start + step, count)) for start in range(0, count, step)]
