@@ -57,7 +57,7 @@ class Batch:
                     record = json.loads(line)
                 except ValueError:
                     continue  # cut short by a kill or a full disk
-                model = self.folder / record["id"] if record["model"] else None
+                model = self.folder / record["id"] / "predictor" if record["model"] else None
                 yield Entry(record["id"], record["experiment"], Trial(**record["trial"]), model)
 
     def release(self) -> None:
@@ -102,7 +102,7 @@ class Outbox:
             self.folder.mkdir(parents=True, exist_ok=True)
             self._batch = Batch(self.folder / uuid.uuid4().hex)
         entry_id = f"{self._batch.id}-{uuid.uuid4().hex[:12]}"
-        model = predictor.save(self._batch.folder / entry_id) if predictor else None
+        model = predictor.save(self._batch.folder / entry_id / "predictor") if predictor else None
         self._batch.add(experiment, trial, model, entry_id)
 
     def take(self) -> Batch | None:
