@@ -48,6 +48,11 @@ class Address:
         return redact(self.uri)
 
     @property
+    def is_server(self) -> bool:
+        """Whether it is an MLflow server, which has its own UI."""
+        return self.uri.startswith(("http://", "https://"))
+
+    @property
     def is_sql_server(self) -> bool:
         return self.uri.startswith(SQL_SERVERS)
 

@@ -158,6 +158,13 @@ class Store:
             whole = runs.search(client, [found.experiment_id], runs.WHOLE_TRIALS)
             return [runs.read(client, run, curves=curves) for run in whole]
 
+    def with_curves(self, trials: Sequence[Trial]) -> list[Trial]:
+        """These stored trials with their curves and series."""
+        with self.session() as client:
+            from svmbench.tracking import runs
+
+            return [runs.read(client, client.get_run(trial.run_id), curves=True) for trial in trials]
+
     def details(self, trial: Trial) -> Mapping[str, Any]:
         """What a stored trial kept for figures; empty for most."""
         with self.session() as client, tempfile.TemporaryDirectory() as folder:
