@@ -10,7 +10,6 @@ drop: null         # columns to leave out
 keep: null         # columns to use although they look like ids
 categorical: null  # columns to one-hot encode although they hold numbers
 missing: null      # more spellings of a missing cell, such as -999
-format: null       # libsvm, text, excel, parquet or npz
 encoding: null     # such as gbk or cp1251
 separator: null    # comma, semicolon, tab, pipe, space or one character
 decimal: null      # point or comma

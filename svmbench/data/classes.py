@@ -1,6 +1,7 @@
 """From labels of any kind to -1 and +1. The mapping never depends on the order of the rows."""
 
 import math
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -30,7 +31,7 @@ class Labelled:
 
 def spelling(label: object) -> str:
     """One spelling for each number (+1, 1.0 and 1 are the same label), and text without stray spaces."""
-    text = " ".join(str(label).split())
+    text = " ".join(unicodedata.normalize("NFC", str(label)).replace("\N{MINUS SIGN}", "-").split())
     try:
         number = float(text)
     except ValueError:

@@ -72,7 +72,10 @@ class Preprocessor:
         features = raw if isinstance(raw, Features) else self._features_of(raw)
         if features.values.ndim != 2 or features.values.shape[1] != self.n_inputs:
             raise InputError(f"The model takes rows of {self.n_inputs} features, not shape {features.values.shape}.")
-        return self._rescale(self._encode(features, np.arange(features.values.shape[0]) if rows is None else rows))
+        if self.categories and not features.levels:
+            raise InputError("The model takes text columns, which sparse data cannot hold. Give it a table.")
+        X = self._rescale(self._encode(features, np.arange(features.values.shape[0]) if rows is None else rows))
+        return _in_form(X, sparse=self.sparse and self.centre is None)
 
     def labels(self, signs: np.ndarray) -> np.ndarray:
         """The user's labels for signs or decision values: integers if both classes are, else text. Zero is +1."""
@@ -145,6 +148,15 @@ class Preprocessor:
         elif self.spread is not None:
             X.data /= self.spread[X.indices]
         return X
+
+
+def _in_form(X: Matrix, *, sparse: bool) -> Matrix:
+    """Dense or CSR as the training matrix was, whatever form the rows came in."""
+    if isinstance(X, np.ndarray) != sparse:
+        return X
+    from scipy.sparse import csr_matrix
+
+    return csr_matrix(X) if sparse else X.toarray()
 
 
 def _learn_cells(features: Features, rows: np.ndarray) -> tuple[dict[int, tuple[str, ...]], np.ndarray]:

@@ -9,7 +9,6 @@ from typing import Any
 from svmbench.errors import InputError
 
 SCALES = ("none", "standard", "minmax")
-FORMATS = ("libsvm", "text", "excel", "parquet", "npz")
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 _DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
@@ -47,7 +46,6 @@ class Images:
 class Layout:
     """How a file is written. None means that the file itself must show it."""
 
-    format: str | None = None
     encoding: str | None = None
     separator: str | None = None  # a space stands for any run of white space
     decimal: str | None = None
@@ -152,7 +150,6 @@ def _files(keys: "_Keys") -> Files:
     if separator is not None and len(separator) != 1 and separator not in _SEPARATORS:
         raise keys.error("separator", "comma, semicolon, tab, pipe, space or one character")
     layout = Layout(
-        format=keys.choice("format", FORMATS),
         encoding=keys.text("encoding"),
         separator=separator and _SEPARATORS.get(separator, separator),
         decimal=_DECIMALS.get(keys.choice("decimal", _DECIMALS) or ""),

@@ -1,0 +1,177 @@
+"""From tables to features and labels. The training table decides every column's role; other tables follow it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from svmbench.data import roles
+from svmbench.data.cells import Column
+from svmbench.data.classes import Labelled, listing
+from svmbench.data.dataset import Features
+from svmbench.data.preprocessor import Preprocessor
+from svmbench.data.settings import Roles
+from svmbench.data.table import Table
+from svmbench.errors import InputError
+
+_BLOCK_ROWS = 4096
+
+
+def labelled(train: Table, test: Table | None, wishes: Roles) -> Labelled:
+    columns = [Column(train, position) for position in range(train.width)]
+    label, inputs, notes = _assign_roles(train, columns, wishes)
+    categorical = {train.find(reference, "data.categorical") for reference in wishes.categorical}
+    is_text = [column.kind in ("text", "date") or column.position in categorical for column in inputs]
+    names = train.names and tuple(train.names[column.position] for column in inputs)
+    positions = [column.position for column in inputs]
+
+    parts = [[*inputs, label]]
+    if test is not None:
+        wanted = [*positions, label.position]
+        wanted_names = train.names and [train.names[position] for position in wanted]
+        parts.append([Column(test, position) for position in _match(test, wanted_names, wanted, train.width)])
+    codes, labels = _merge([part[-1].labels for part in parts])
+    kept = np.flatnonzero(codes >= 0)
+    for part in parts:
+        notes += _unlabelled_note(part[-1])
+
+    values, levels = _assemble([part[:-1] for part in parts], is_text)
+    values = values if len(kept) == len(codes) else values[kept]
+    n_train = int(kept.searchsorted(len(train.frame)))
+    notes += _cell_notes(values, levels, n_train, [train.title(position) for position in positions])
+
+    def locate(row: int) -> str:
+        column, skip = (label, 0) if row < n_train else (parts[1][-1], len(train.frame))
+        return column.table.place(kept[row] - skip, column.position)
+
+    origin = {"width": train.width, "positions": positions, "label": label.position}
+    features = Features(values, names, levels, origin=origin)
+    test_notes = [] if test is None or test.notes == train.notes else [f"test file: {', '.join(test.notes)}"]
+    notes = [*train.notes, *test_notes, *notes]
+    return Labelled(train.path.name, str(train.path), features, labels, codes[kept], n_train, locate, notes)
+
+
+def features_of_table(table: Table, preprocessor: Preprocessor) -> Features:
+    """A model's inputs from a table that may lack the label column, or hold nothing but the inputs."""
+    count, origin = preprocessor.n_inputs, preprocessor.origin
+    positions, width = origin.get("positions", range(count)), origin.get("width", count)
+    if table.width == count or "width" not in origin:
+        positions, width = range(count), count + (table.label is not None)
+    elif table.width == width - 1:
+        positions, width = [position - (position > origin["label"]) for position in positions], width - 1
+    names = preprocessor.names
+    if names is None and table.names and all(table.named(name) is not None for name in preprocessor.columns):
+        names = preprocessor.columns
+    inputs = [Column(table, position) for position in _match(table, names, positions, width)]
+    values, levels = _assemble([inputs], [kind == "text" for kind in preprocessor.types])
+    return Features(values, preprocessor.names, levels)
+
+
+def features_of_frame(raw: Any, preprocessor: Preprocessor) -> Features:
+    frame = pd.DataFrame(raw)
+    header = None if frame.columns.equals(pd.RangeIndex(frame.shape[1])) else [str(name) for name in frame.columns]
+    missing = tuple(preprocessor.origin.get("layout", {}).get("missing", ()))
+    table = Table(Path("the input"), frame.set_axis(range(frame.shape[1]), axis=1), header, (), ".", missing)
+    return features_of_table(table, preprocessor)
+
+
+def _assign_roles(table: Table, columns: list[Column], wishes: Roles) -> tuple[Column, list[Column], list[str]]:
+    """The label, the inputs, and notes on both."""
+    if table.width < 2:
+        raise InputError(f"{table.path} has one column only. It needs a label and a feature; check data.separator.")
+    dropped = {table.find(reference, "data.drop") for reference in wishes.drop}
+    kept = {table.find(reference, "data.keep") for reference in wishes.keep}
+    kept |= {table.find(reference, "data.categorical") for reference in wishes.categorical}
+    given = table.label if wishes.label is None else table.find(wishes.label, "data.label")
+    for position in (dropped & kept) | ({given} & (dropped | kept)):
+        raise InputError(f"{table.title(position)} is named by two of data.label, drop, keep and categorical. Use one.")
+
+    unused = dict.fromkeys(dropped, "as asked")
+    for column in columns:
+        if column.position not in {given, *dropped, *kept} and (reason := roles.why_unused(column)):
+            unused[column.position] = reason
+    usable = [column for column in columns if column.position not in unused]
+    left_out = listing(f"{table.title(position)} ({reason})" for position, reason in sorted(unused.items()))
+    if len(usable) < 2:
+        raise InputError(f"{table.path} has no feature besides {left_out}. Name a column to use with data.keep.")
+
+    label = roles.evident_label(usable) if given is None else columns[given]
+    inputs = [column for column in usable if column is not label]
+    notes = [f"label is {table.title(label.position)}", *([f"left out {left_out}"] if unused else [])]
+    if inputs[0].position == 0 and 0 not in kept and roles.may_be_id(inputs[0]):
+        notes.append(f"{table.title(0)} is a feature (if it is an id, set data.drop={table.key(0)})")
+    return label, inputs, notes
+
+
+def _match(table: Table, names: Sequence[str] | None, positions: Sequence[int], width: int) -> list[int]:
+    """Where the training table's columns are in another: by name if both have names, else by position."""
+    if names and table.names:
+        found = {name: table.named(name) for name in names}
+        if absent := [repr(name) for name, position in found.items() if position is None]:
+            raise InputError(
+                f"{table.path} lacks the training data's {listing(absent)}. It has {listing(table.names)}."
+            )
+        return [position for position in found.values() if position is not None]
+    if table.width != width:
+        raise InputError(
+            f"{table.path} has {table.width} columns and the training data {width}. Give it the same ones."
+        )
+    return list(positions)
+
+
+def _merge(parts: Sequence[tuple[np.ndarray, list[str]]]) -> tuple[np.ndarray, list[str]]:
+    """Join coded columns end to end, over the union of their levels. -1 stays -1."""
+    levels = sorted({level for _, own in parts for level in own})
+    position = {level: index for index, level in enumerate(levels)}
+    return np.concatenate([np.array([*map(position.get, own), -1])[codes] for codes, own in parts]), levels
+
+
+def _assemble(parts: list[list[Column]], is_text: list[bool]) -> tuple[np.ndarray, dict[int, tuple[str, ...]]]:
+    """One matrix of the tables' input columns, one table below the other."""
+    arrays, levels = [], {}
+    for index, columns in enumerate(zip(*parts, strict=True)):
+        if is_text[index]:
+            codes, found = _merge([column.categories() for column in columns])
+            arrays.append(np.where(codes < 0, np.nan, codes))
+            levels[index] = tuple(found)
+        else:
+            pieces = [_compact(column.numbers()) for column in columns]
+            arrays.append(np.concatenate(pieces) if len(pieces) > 1 else pieces[0])
+    values = np.empty((len(arrays[0]), len(arrays)), np.result_type(*{array.dtype for array in arrays}))
+    for start in range(0, len(values), _BLOCK_ROWS):  # transposing by blocks stays in the processor's cache
+        block = slice(start, start + _BLOCK_ROWS)
+        values[block] = np.array([array[block] for array in arrays], values.dtype).T
+    return values, levels
+
+
+def _compact(values: np.ndarray) -> np.ndarray:
+    """Pixels and flags as bytes, all else as float64."""
+    if values.dtype.kind != "f" and len(values) and values.min() >= 0 and values.max() <= 255:
+        return values.astype(np.uint8)
+    return values.astype(np.float64, copy=False)
+
+
+def _unlabelled_note(label: Column) -> list[str]:
+    absent = label.labels[0] < 0
+    if not absent.any():
+        return []
+    place = label.table.place(int(absent.argmax()), label.position)
+    if absent.all():
+        raise InputError(f"{place}: no row has a label. Check data.label; to label new rows, use svmbench predict.")
+    first = f"{label.table.path.name}, row {label.table.frame.index[absent.argmax()]}"
+    return [f"rows without a label left out: {absent.sum():,} (first: {first})"]
+
+
+def _cell_notes(values: np.ndarray, levels: Mapping[int, Sequence[str]], n_train: int, titles: list[str]) -> list[str]:
+    notes = []
+    if levels:
+        notes.append("one-hot encoded " + listing(titles[column] for column in levels))
+    if values.dtype.kind == "f" and (missing := np.count_nonzero(np.isnan(values))):
+        notes.append(f"missing cells imputed from the training part: {missing:,}")
+    for column, names in levels.items():
+        codes = values[:, column]
+        if new := [names[int(code)] for code in np.setdiff1d(codes[n_train:], codes[:n_train]) if code >= 0]:
+            notes.append(f"only the test part has {listing(map(repr, new))} in {titles[column]}")
+    return notes

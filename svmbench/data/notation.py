@@ -1,0 +1,79 @@
+"""What the text of one cell means: a number as people write it, a date, or nothing."""
+
+import re
+from collections.abc import Iterable
+
+BLANKS = ("", "?")  # missing in any column
+# Missing among numbers and labels. In a text column "NA" is a category like any other.
+ABSENT = frozenset({*BLANKS, "na", "n/a", "nan", "null", "#n/a", "<na>", "\\n"})
+_ABSENT_NUMBER = ABSENT | {"none", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."}
+
+_PLAIN = {0xFF01 + offset: 0x21 + offset for offset in range(94)}  # full-width forms
+_PLAIN |= str.maketrans(
+    "\N{MINUS SIGN}\N{EN DASH}\N{NBSP}\N{NNBSP}\N{THIN SPACE}\u2019", "--   '", "$€£¥￥₹\u200b\ufeff"
+)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_CLOCK = r"\d{1,2}:\d\d(?::\d\d)?"
+_DATE = re.compile(
+    rf"\d{{4}}([-/.])\d\d?\1\d\d?(?![\d.])|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}(?![\d.])|\d{{4}}年\d|{_CLOCK}"
+    rf"|\d\d?[- ]{_MONTH}[-, ]+\d\d|{_MONTH} \d\d?,? \d{{4}}",
+    re.IGNORECASE,
+)
+_QUANTITY = re.compile(r"[-+]?\d[\d.,]*\s*[^\d\s.,][^\d]{0,8}")
+
+
+def _grammar(decimal: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{thousands} ']\d{{2,3}})*[{thousands} ']\d{{3}}"
+    digits = rf"(?:{whole})(?:\.\d*)?|\.\d+" if decimal == "." else rf"(?:{whole})(?:,\d+)?|,\d+"
+    return re.compile(rf"[-+]?(?:(?:{digits})(?:e[-+]?\d+)?|inf|infinity|∞)", re.IGNORECASE)
+
+
+_GRAMMAR = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_TO_PYTHON = {
+    ".": str.maketrans({",": None, " ": None, "'": None, "∞": "inf"}),
+    ",": str.maketrans({".": None, " ": None, "'": None, "∞": "inf", ",": "."}),
+}
+
+
+def number(text: str, decimal: str) -> float | None:
+    """Reads thousands marks, currency signs, percentages and accountants' negatives. None for anything else."""
+    text, divisor = text.translate(_PLAIN).strip(), 1
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1].strip()
+    elif text.endswith("-"):
+        text = "-" + text[:-1]
+    if text.endswith("%"):
+        text, divisor = text[:-1].rstrip(), 100
+    return float(text.translate(_TO_PYTHON[decimal])) / divisor if _GRAMMAR[decimal].fullmatch(text) else None
+
+
+def is_number(text: str) -> bool:
+    return text.isdecimal() or number(text, ".") is not None or number(text, ",") is not None
+
+
+def is_absent_number(text: str) -> bool:
+    return text.strip().casefold() in _ABSENT_NUMBER
+
+
+def is_word(text: str) -> bool:
+    return not is_number(text) and not is_absent_number(text)
+
+
+def is_date(text: str) -> bool:
+    return _DATE.match(text) is not None
+
+
+def is_quantity(text: str) -> bool:
+    """Whether it is a number with a unit, such as "12 kg"."""
+    return _QUANTITY.fullmatch(text) is not None
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The mark shown by most of the numbers that can be read in one way only. 1,234 and 1.234 show nothing."""
+    points = commas = 0
+    for text in texts:
+        if "." in text or "," in text:
+            as_point, as_comma = number(text, "."), number(text, ",")
+            points += as_comma is None and as_point is not None
+            commas += as_point is None and as_comma is not None
+    return "," if commas > points else "." if points else None

@@ -1,0 +1,134 @@
+"""LIBSVM's sparse format, read by scikit-learn and kept sparse."""
+
+import io
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from svmbench.data import memory
+from svmbench.data.classes import Labelled
+from svmbench.data.dataset import Features
+from svmbench.data.preprocessor import Preprocessor
+from svmbench.errors import InputError
+from svmbench.problem import Matrix
+
+_ROW = re.compile(
+    r"^[ \t]*(?:[^\s#:;]+[ \t]+)?(?:qid:\d+[ \t]+)?-?\d+:[^\s:,;]+(?:[ \t]+\d+:\S+)*[ \t]*(?:#.*)?$", re.M
+)
+_UNLABELLED = re.compile(r"^(?=[ \t]*\d+:)", re.M)
+_SAMPLE_CHARACTERS = 1 << 16
+_BYTES_A_VALUE = 48  # the reader's growing arrays, and the matrix joined from them
+_SEARCH_LINES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class SparseFile:
+    path: Path
+    X: Matrix  # column j holds index j, whichever base the file uses
+    labels: np.ndarray
+    lines: np.ndarray  # each row's line in the file
+
+    @property
+    def uses_zero(self) -> int:
+        return int(np.count_nonzero(self.X.indices == 0))
+
+
+def is_svmlight(text: str) -> bool:
+    """Whether most of the first lines that hold more than a label hold index:value pairs."""
+    lines = [line for line in text[:_SAMPLE_CHARACTERS].split("\n")[:200] if not line.lstrip().startswith("#")]
+    lines = [line.split("#")[0].split()[:4] for line in lines if len(line.split()) > 1 or ":" in line]
+    return bool(lines) and 2 * sum(_ROW.match(" ".join(line)) is not None for line in lines) >= len(lines)
+
+
+def read(path: Path, text: str, *, need_labels: bool) -> SparseFile:
+    memory.require(text.count(":") * _BYTES_A_VALUE, f"Reading {path}", "Make a file with fewer rows.")
+    lines = (text if need_labels else _UNLABELLED.sub("0 ", text)).split("\n")
+    try:
+        X, labels = _parse(lines)
+    except (ValueError, OverflowError) as error:
+        number = _first_bad_line(lines)
+        cause = "an index is above 2,147,483,647" if isinstance(error, OverflowError) else str(error).rstrip(".")
+        raise InputError(
+            f"{path}, row {number + 1}: {cause}.\nA row is a number, then index:value pairs with rising indices; "
+            f"this one starts {lines[number][:40]!r}."
+        ) from error
+    numbers = np.flatnonzero([line.lstrip()[:1] not in ("", "#") for line in lines]) + 1
+    if (bad := ~(np.abs(X.data) < 1e150)).any():
+        entry = int(bad.argmax())
+        row = numbers[X.indptr.searchsorted(entry, side="right") - 1]
+        raise InputError(f"{path}, row {row}, feature {X.indices[entry]}: {X.data[entry]} cannot be used. Correct it.")
+    if not np.isfinite(labels).all():
+        raise InputError(f"{path}, row {numbers[np.isfinite(labels).argmin()]}: the label is not finite. Correct it.")
+    return SparseFile(path, X, labels, numbers)
+
+
+def labelled(train: SparseFile, test: SparseFile | None) -> Labelled:
+    """Both files at one width and one index base."""
+    from scipy import sparse
+
+    files = [train] if test is None else [train, test]
+    if test is not None:
+        _refuse_two_bases(train, test)
+        _refuse_two_bases(test, train)
+    base = 0 if any(file.uses_zero for file in files) else 1
+    width = max(file.X.shape[1] for file in files) - base
+    X = sparse.vstack([_resized(file.X, base, width) for file in files], format="csr")
+    labels, codes = np.unique(np.concatenate([file.labels for file in files]), return_inverse=True)
+    n_train = len(train.labels)
+
+    def locate(row: int) -> str:
+        file, skip = (train, 0) if row < n_train else (files[1], n_train)
+        return f"{file.path}, row {file.lines[row - skip]}"
+
+    features = Features(X, origin={"zero_based": base == 0})
+    notes = [f"LIBSVM format, indices from {base}"]
+    return Labelled(train.path.name, str(train.path), features, list(map(str, labels)), codes, n_train, locate, notes)
+
+
+def features_for(file: SparseFile, preprocessor: Preprocessor) -> Features:
+    """The file at the model's width and index base. Features that training never had are left out."""
+    base = 0 if preprocessor.origin.get("zero_based") else 1
+    if base and file.uses_zero:
+        raise InputError(f"{file.path} counts features from 0 and the model from 1. Write it with indices from 1.")
+    return Features(_resized(file.X, base, preprocessor.n_inputs))
+
+
+def _parse(lines: list[str]) -> tuple[Matrix, np.ndarray]:
+    from sklearn.datasets import load_svmlight_file
+
+    return load_svmlight_file(io.BytesIO("\n".join(lines).encode()), zero_based=True)
+
+
+def _first_bad_line(lines: list[str]) -> int:
+    """The reader does not say where it failed, so it is given less and less."""
+
+    def fails(start: int, stop: int) -> bool:
+        try:
+            _parse(lines[start:stop])
+        except (ValueError, OverflowError):
+            return True
+        return False
+
+    start = next(start for start in range(0, len(lines), _SEARCH_LINES) if fails(start, start + _SEARCH_LINES))
+    return start + bisect_left(range(_SEARCH_LINES), True, key=lambda offset: fails(start, start + offset + 1))
+
+
+def _refuse_two_bases(one: SparseFile, other: SparseFile) -> None:
+    """One file often uses index 0, and the other never does but reaches exactly one further."""
+    expected = one.uses_zero * len(other.labels) / len(one.labels)
+    if expected >= 5 and not other.uses_zero and other.X.shape[1] == one.X.shape[1] + 1:
+        raise InputError(f"{one.path} counts features from 0 and {other.path} from 1. Write both with the same base.")
+
+
+def _resized(X: Matrix, base: int, width: int) -> Matrix:
+    from scipy import sparse
+
+    index = np.int32 if X.nnz < 2**31 else np.int64  # scikit-learn's SVC refuses 64-bit indices
+    parts = X.data.copy(), (X.indices - base).astype(index), X.indptr.astype(index)
+    resized = sparse.csr_matrix(parts, shape=(X.shape[0], max(width, X.shape[1] - base)))
+    resized.resize(X.shape[0], width)
+    resized.eliminate_zeros()
+    return resized

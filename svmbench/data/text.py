@@ -1,0 +1,60 @@
+"""The text of a file that may be compressed."""
+
+import bz2
+import gzip
+import lzma
+import zlib
+from pathlib import Path
+
+import charset_normalizer
+
+from svmbench.data import memory
+from svmbench.errors import InputError
+
+_OPENERS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+# What Excel and Windows write in the commonest locales. A longer list makes wrong guesses likelier.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "gb18030", "cp1251", "cp932", "cp949", "cp950"]
+_CHUNK = 1 << 26
+_COPIES = 4  # the bytes, the text, and what a parser is handed
+
+
+def signature(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(8)
+
+
+def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
+    """The text with plain line ends, and a note on its encoding if that had to be guessed."""
+    content = _read_bytes(path)
+    notes = []
+    if encoding:
+        try:
+            text = content.decode(encoding)
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"{path} cannot be read with data.encoding={encoding}: {error}.") from error
+    elif (match := charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()) is not None:
+        text = str(match)
+        if not match.encoding.startswith(("ascii", "utf")):
+            notes.append(f"taken to be {match.encoding} (else set data.encoding)")
+    else:
+        raise InputError(f"{path} is not text, Excel, Parquet or npz. If it is text, name its data.encoding.")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    if not text or text.isspace():
+        raise InputError(f"{path} is empty. Export the data again.")
+    return text, notes
+
+
+def _read_bytes(path: Path) -> bytes:
+    start = signature(path)
+    opener = next((opener for magic, opener in _OPENERS.items() if start.startswith(magic)), open)
+    remedy = "Make a file with fewer rows."
+    memory.require(_COPIES * path.stat().st_size, f"Reading {path}", remedy)
+    chunks = []
+    try:
+        with opener(path, "rb") as file:
+            while chunk := file.read(_CHUNK):  # the size of compressed content shows only as it unfolds
+                chunks.append(chunk)
+                memory.require((_COPIES - 1) * sum(map(len, chunks)), f"Reading {path}", remedy)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{path} is damaged or cut short ({error}). Copy or download it again.") from error
+    return b"".join(chunks)
