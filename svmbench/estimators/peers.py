@@ -13,6 +13,8 @@ from scipy import sparse
 from svmbench.clock import Budget
 from svmbench.errors import InputError
 from svmbench.problem import Matrix, Model, Problem, Solution, Status
+from svmbench.solvers.expansion import model_of
+from svmbench.solvers.options import require_weight_vector
 
 KERNELS = ("linear", "rbf", "poly", "sigmoid")
 DENSE_FROM = 0.1  # the share of nonzeros from which LIBSVM and oneDAL are faster on a dense array
@@ -64,7 +66,7 @@ def liblinear(problem: Problem, budget: Budget, *, intercept_scaling: float = 1.
     with budget.clock.paused():
         from sklearn.svm import LinearSVC
 
-    _require_kernel("liblinear", problem, ("linear",))
+    require_weight_vector(problem, "liblinear")
     estimator = LinearSVC(
         loss="hinge",
         dual=True,
@@ -84,7 +86,7 @@ def sgd(
     with budget.clock.paused():
         from sklearn.linear_model import SGDClassifier
 
-    _require_kernel("sgd", problem, ("linear",))
+    require_weight_vector(problem, "sgd")
     estimator = SGDClassifier(
         loss="hinge",
         alpha=1 / (problem.C * len(problem.y)),  # its objective is ours divided by C m
@@ -160,9 +162,8 @@ def _ending(iterations: int, *, capped: bool) -> dict[str, Any]:
 def _dual_solution(svc: Any, problem: Problem, convert: Callable[[Matrix], Matrix], *, capped: bool) -> Solution:
     coef = np.zeros(len(problem.y))
     coef[svc.support_] = (svc.dual_coef_.toarray() if sparse.issparse(svc.dual_coef_) else svc.dual_coef_)[0]
-    w = coef @ problem.X if problem.kernel.name == "linear" else None
     return Solution(
-        Model(float(svc.intercept_[0]), w, coef),
+        model_of(problem, coef, svc.intercept_[0]),
         alpha=coef * problem.y,
         decide=lambda X: svc.decision_function(convert(X)),
         **_ending(int(svc.n_iter_[0]), capped=capped),
