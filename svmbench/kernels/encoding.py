@@ -5,55 +5,25 @@ from enum import IntEnum
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from svmbench.kernels import Kernel
+from svmbench.kernels.convert import INT16_LENGTH, compress, copy_rows, round_rows, row_totals
 from svmbench.kernels.lanes import HAS_PAIR_PRODUCT
 from svmbench.kernels.layouts import ABSOLUTE_DISTANCE, PANEL, PRODUCT, SQUARED_DISTANCE, Dense, Given, Sparse
-from svmbench.kernels.sweep import EXPONENTIAL, POWER, TANH, Formula, sweep
+from svmbench.kernels.sweep import EXPONENTIAL, POWER, TANH, Formula, Keep, sweep
 from svmbench.kernels.threads import Team
 
 LOG2_E = math.log2(math.e)
-INT16_LENGTH = 32_000.0  # rows are rounded at this length, so that no product of two overflows int32
 INT16_FEATURES = 96  # with fewer, the product is too small a part of the work to gain from integers
 SAMPLE = 256  # rows that stand for the data in choosing a layout and an origin
 FAR = 1e3  # gamma * |x|^2 beyond which RBF distances are summed directly, as products would cancel
 NARROW = 2048  # sparse data with no more columns may be made dense, when only that keeps distances accurate
-_NOWHERE = np.empty(0, np.intp)
 
 
 class Precision(IntEnum):
     INT16 = 0  # products of rounded rows; the rest in float32
     FLOAT32 = 1
     FLOAT64 = 2
-
-
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def _copy_rows(X: Any, rows: Any, origin: Any, values: Any, sizes: Any) -> None:
-    """Shift and convert rows, and note their squared lengths."""
-    for i, row in enumerate(rows):
-        size = 0.0
-        for k in range(X.shape[1]):
-            values[i, k] = X[row, k] - origin[k]
-            size += np.float64(values[i, k]) ** 2
-        sizes[i] = size
-
-
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def _round_rows(X: Any, rows: Any, origin: Any, values: Any, sizes: Any, scale: Any) -> None:
-    """The same into int16, each row with its own scale."""
-    for i, row in enumerate(rows):
-        size = 0.0
-        for k in range(X.shape[1]):
-            size += (X[row, k] - origin[k]) ** 2
-        stretch = INT16_LENGTH / math.sqrt(size) if 0 < size < math.inf else 0.0
-        rounded_size = 0.0
-        for k in range(X.shape[1]):
-            rounded = np.rint((X[row, k] - origin[k]) * stretch)
-            values[i, k] = np.int32(rounded)
-            rounded_size += rounded * rounded
-        # Restoring the exact length cancels the errors of equal values, which all round the same way.
-        sizes[i], scale[i] = size, math.sqrt(size / max(rounded_size, 1.0))
 
 
 def _is_sparse(X: Any) -> bool:
@@ -68,11 +38,11 @@ class Encoding:
         self.metric = ABSOLUTE_DISTANCE if kernel.name == "laplacian" else PRODUCT
         rows = np.arange(X.shape[0]) if rows is None else rows
         self._choose_layout(X, rows)
-        self.centres, self.size = self._encode(X, rows)
+        self.centres, self.sizes = self._encode(X, rows, team)
         if kernel.name == "rbf" and kernel.gamma * self.size > FAR and (not _is_sparse(X) or X.shape[1] <= NARROW):
             self.metric = SQUARED_DISTANCE
             self._choose_layout(X, rows)
-            self.centres, self.size = self._encode(X, rows)
+            self.centres, self.sizes = self._encode(X, rows, team)
         self.formula = self._formula()
 
     def _choose_layout(self, X: Any, rows: np.ndarray) -> None:
@@ -98,6 +68,10 @@ class Encoding:
             self.origin = np.zeros(features)
 
     @property
+    def size(self) -> float:
+        return float(self.sizes.max())
+
+    @property
     def dtype(self) -> type:
         return np.float64 if self.precision == Precision.FLOAT64 else np.float32
 
@@ -119,16 +93,16 @@ class Encoding:
                 return Formula(PRODUCT, TANH, 2 * gamma * LOG2_E, 2 * LOG2_E * kernel.coef0)
         return Formula(PRODUCT, POWER, 1.0)
 
-    def _encode(self, X: Any, rows: np.ndarray, team: Team | None = None) -> tuple[Any, float]:
-        """The layout of some rows, and the largest squared length among them."""
+    def _encode(self, X: Any, rows: np.ndarray, team: Team) -> tuple[Any, np.ndarray]:
+        """The layout of some rows, and their squared lengths."""
         scale, offset = np.ones(len(rows), self.dtype), np.zeros(len(rows), self.dtype)
         if self.kernel.name == "precomputed":
-            return Given(scale, offset, X), float(np.abs(X.diagonal()).max())
+            return Given(scale, offset, X), np.abs(X.diagonal())
         with np.errstate(over="ignore"):  # an overflow shows in `noise`
-            layout, sizes = (self._sparse if self.sparse else self._dense)(X, rows, scale, offset, team or self.team)
+            layout, sizes = (self._sparse if self.sparse else self._dense)(X, rows, scale, offset, team)
             if self.kernel.name == "rbf" and self.metric == PRODUCT:
                 offset[:] = -sizes / 2
-        return layout, float(sizes.max())
+        return layout, sizes
 
     def _dense(self, X: Any, rows: np.ndarray, scale: Any, offset: Any, team: Team) -> tuple[Dense, np.ndarray]:
         integers, features = self.precision == Precision.INT16, X.shape[1]
@@ -140,9 +114,9 @@ class Encoding:
             if _is_sparse(X):
                 source, picks = X[picks].toarray(), np.arange(len(picks))
             if integers:
-                _round_rows(source, picks, self.origin, values[span], sizes[span], scale[span])
+                round_rows(source, picks, self.origin, values[span], sizes[span], scale[span])
             else:
-                _copy_rows(source, picks, self.origin, values[span], sizes[span])
+                copy_rows(source, picks, self.origin, values[span], sizes[span])
 
         team.map(fill, team.spans(len(rows), 2.0 * features))
         return Dense(scale, offset, values.view(np.int32) if integers else values), sizes
@@ -152,8 +126,8 @@ class Encoding:
             part = X[rows]
             values, columns, starts = part.data.astype(self.dtype), part.indices, part.indptr.astype(np.intp)
         else:
-            values, columns, starts = _compress(X, rows, self.dtype, team)
-        sizes, sums = _row_totals(values, starts)
+            values, columns, starts = compress(X, rows, self.dtype, team)
+        sizes, sums = row_totals(values, starts)
         if self.metric == ABSOLUTE_DISTANCE:
             offset[:] = sums
         width = X.shape[1]
@@ -164,86 +138,45 @@ class Encoding:
 
     def encode(self, X: Any, rows: np.ndarray) -> tuple[Any, float]:
         """Other rows in the centres' layout, and the error of their kernel values. Uses the calling thread alone."""
-        layout, size = self._encode(X, rows, Team(1))
-        return layout, self.noise(max(size, self.size))
+        layout, sizes = self._encode(X, rows, Team(1))
+        return layout, self.noise(max(sizes.max(), self.size))
+
+    def peak(self, reach: Any) -> Any:
+        """A bound on |K(a, b)| when |a| |b| is at most `reach`."""
+        kernel = self.kernel
+        if kernel.name == "poly":
+            with np.errstate(over="ignore"):
+                return np.power(kernel.gamma * reach + abs(kernel.coef0), kernel.degree)
+        return reach if kernel.name in ("linear", "precomputed") else np.ones_like(reach)
 
     def noise(self, size: float | None = None) -> float:
         """The typical absolute error of a kernel value between rows of this squared length (the longest centre's)."""
-        kernel, size, epsilon = self.kernel, self.size if size is None else size, float(np.finfo(self.dtype).eps)
-        product_error = 0.41 / INT16_LENGTH if self.precision == Precision.INT16 else epsilon * (1 + self.terms**0.5 / 4)
-        reach, limit = kernel.gamma * size, float(np.finfo(self.dtype).max) ** 0.5
-        if not 1 / limit < kernel.gamma < limit or size > limit:
-            return math.inf
-        match kernel.name:
-            case "rbf":
-                return epsilon + 2 * product_error * (reach if self.metric == PRODUCT else reach**0.5)
+        size, gamma, limits = self.size if size is None else size, self.kernel.gamma, np.finfo(self.dtype)
+        peak, epsilon = float(self.peak(size)), float(limits.eps)
+        if self.dtype == np.float32 and not all(x == 0 or 1e-15 < x < 1e15 for x in (size, gamma, peak)):
+            return math.inf  # too near the ends of float32's range
+        product = 0.41 / INT16_LENGTH if self.precision == Precision.INT16 else epsilon * (1 + self.terms**0.5 / 4)
+        match self.kernel.name:
+            case "rbf" | "sigmoid":
+                return epsilon + 2 * product * (gamma * size) ** (1 if self.metric == PRODUCT else 0.5)
             case "laplacian":
-                return epsilon + product_error * kernel.gamma * (size * self.terms) ** 0.5
-            case "sigmoid":
-                return epsilon + product_error * reach
-            case "poly":
-                with np.errstate(over="ignore"):
-                    return float(max(kernel.degree, 1) * product_error * np.power(reach + abs(kernel.coef0), kernel.degree))
-        return product_error * size
+                return epsilon + product * gamma * (size * self.terms) ** 0.5
+        return product * peak * max(self.formula.degree, 1)
 
-    def sweep(
-        self, layout: Any, rows: Any, centres: Any, weights: Any = None, lines: Any = None, slots: Any = _NOWHERE, at: int = 0
-    ) -> np.ndarray:
+    def sweep(self, layout: Any, rows: Any, centres: Any, weights: Any, keep: Keep | None = None, at: int = 0) -> Any:
         """See `sweep.sweep`. Uses the calling thread alone."""
         weights = np.empty((len(centres), 0), self.dtype) if weights is None else weights
-        lines = np.empty((0, 0), self.dtype) if lines is None else lines
-        return sweep(self.formula, layout, rows, self.centres, centres, weights, lines, slots, at)
+        keep = keep or Keep(np.empty((0, 0), self.dtype), centres[:0])
+        return sweep(self.formula, layout, rows, self.centres, centres, weights, keep, at)
 
     def spans(self, rows: int, centres: int) -> list[slice]:
         """Tasks for the team, in whole panels. Packing a row costs as much as about sixteen of its values."""
         return self.team.spans(rows, self.cost * (centres + 16), PANEL)
 
-    def among_centres(self, rows: Any, centres: Any, weights: Any = None, lines: Any = None, slots: Any = _NOWHERE) -> Any:
+    def among_centres(self, rows: Any, centres: Any, weights: Any = None, keep: Keep | None = None) -> np.ndarray:
         """`sweep` on the whole team, with the rows too taken from the centres."""
         parts = self.team.map(
-            lambda span: self.sweep(self.centres, rows[span], centres, weights, lines, slots, span.start),
+            lambda span: self.sweep(self.centres, rows[span], centres, weights, keep, span.start),
             self.spans(len(rows), len(centres)),
         )
         return np.concatenate(parts, axis=1)
-
-
-@njit(cache=True, nogil=True)
-def _row_totals(values: Any, starts: Any) -> tuple[Any, Any]:
-    sizes, sums = np.zeros(len(starts) - 1), np.zeros(len(starts) - 1)
-    for row in range(len(sizes)):
-        size = total = 0.0
-        for value in values[starts[row] : starts[row + 1]]:
-            size += np.float64(value) ** 2
-            total += abs(value)
-        sizes[row], sums[row] = size, total
-    return sizes, sums
-
-
-@njit(cache=True, nogil=True)
-def _count_filled(X: Any, rows: Any, counts: Any) -> None:
-    for i, row in enumerate(rows):
-        count = 0
-        for k in range(X.shape[1]):
-            count += X[row, k] != 0
-        counts[i] = count
-
-
-@njit(cache=True, nogil=True)
-def _gather_filled(X: Any, rows: Any, starts: Any, values: Any, columns: Any) -> None:
-    for i, row in enumerate(rows):
-        at, end, k = np.uintp(starts[i]), np.uintp(starts[i + 1]), np.uintp(0)
-        while at < end:  # branch-free: a zero is overwritten by the next value
-            value = X[np.uintp(row), k]
-            values[at], columns[at] = value, k
-            at += np.uintp(value != 0)
-            k += np.uintp(1)
-
-
-def _compress(X: np.ndarray, rows: np.ndarray, dtype: type, team: Team) -> tuple[Any, Any, Any]:
-    """Dense rows as CSR arrays; ten times faster than scipy, which would take longer than many fits."""
-    starts, spans = np.zeros(len(rows) + 1, np.intp), team.spans(len(rows), X.shape[1])
-    team.map(lambda span: _count_filled(X, rows[span], starts[1:][span]), spans)
-    np.cumsum(starts, out=starts)
-    values, columns = np.empty(starts[-1], dtype), np.empty(starts[-1], np.uint32)
-    team.map(lambda span: _gather_filled(X, rows[span], starts[span.start :], values, columns), spans)
-    return values, columns, starts

@@ -7,6 +7,7 @@ import numpy as np
 from svmbench.errors import InputError
 from svmbench.kernels import Kernel
 from svmbench.kernels.encoding import Encoding, Precision
+from svmbench.kernels.sweep import Keep
 from svmbench.kernels.threads import Team
 
 OVERFLOW = "The kernel overflows. Scale the features, or lower gamma or the degree."
@@ -24,7 +25,7 @@ def matrix(kernel: Kernel, A: Any, B: Any) -> np.ndarray:
 
         def fill(span: slice) -> None:
             layout, _ = encoding.encode(B, rows[span])
-            encoding.sweep(layout, rows[: span.stop - span.start], centres, None, block, centres, span.start)
+            encoding.sweep(layout, rows[: span.stop - span.start], centres, None, Keep(block, centres), span.start)
 
         team.map(fill, encoding.spans(len(rows), len(centres)))
     if not np.isfinite(block).all():

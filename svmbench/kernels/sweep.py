@@ -23,6 +23,14 @@ class Formula(NamedTuple):
     degree: int = 1
 
 
+class Keep(NamedTuple):
+    """Where to write kernel values: centre j's go to lines[slots[j]], unless that slot is -1."""
+
+    lines: np.ndarray
+    slots: np.ndarray
+    units: np.ndarray = np.empty(0, np.float32)  # for int16 lines: what 1 stands for in each
+
+
 @njit(forceinline=True)
 def _apply(function: int, degree: int, argument: Any) -> Any:
     one, limit = splat(argument, 1), splat(argument, EXPONENT_RANGE)
@@ -80,6 +88,17 @@ def _add_weighted(tile: Any, weights: Any, partial: Any, sums: Any, first: int, 
 
 
 @njit(cache=True, nogil=True)
+def _copy_line(values: Any, units: Any, slot: int, line: Any) -> None:
+    if line.itemsize == 2:
+        stretch = np.float32(1) / units[slot]
+        for k in range(len(line)):
+            line[k] = np.int32(np.rint(values[k] * stretch))
+    else:
+        for k in range(len(line)):
+            line[k] = values[k]
+
+
+@njit(cache=True, nogil=True)
 def sweep(
     formula: Formula,
     layout: Any,
@@ -87,11 +106,10 @@ def sweep(
     centre_layout: Any,
     centres: np.ndarray,
     weights: np.ndarray,
-    lines: np.ndarray,
-    slots: np.ndarray,
+    keep: Keep,
     column: int,
 ) -> np.ndarray:
-    """Return weights.T @ K(centres, rows), and keep centre j's values in lines[slots[j], column:] unless its slot is -1.
+    """Return weights.T @ K(centres, rows), and write the values that `keep` asks for from `column` on.
 
     `weights` has a row for each centre and a column for each model, perhaps none.
     """
@@ -109,14 +127,8 @@ def sweep(
             measure(centre_layout, some, formula.metric, panel, tile)
             finish(formula, tile, centre_layout.scale, centre_layout.offset, some, row_scale, row_offset)
             _add_weighted(tile, weights[start : start + TILE], partial, sums, first, len(packed))
-            for j, slot in enumerate(slots[start : start + TILE]):
-                if slot < 0:
-                    continue
-                at = slot * lines.shape[1] + column + first
-                if len(packed) == PANEL:
-                    for lane in range(0, PANEL, width(tile)):
-                        store(lines, at + lane, load(tile, j * PANEL + lane))
-                else:
-                    for lane in range(len(packed)):
-                        lines[slot, column + first + lane] = tile[j * PANEL + lane]
+            for j, slot in enumerate(keep.slots[start : start + TILE]):
+                if slot >= 0:
+                    line = keep.lines[slot, column + first : column + first + len(packed)]
+                    _copy_line(tile[j * PANEL : (j + 1) * PANEL], keep.units, slot, line)
     return sums

@@ -17,10 +17,10 @@ def available_cores() -> int:
 
 
 class Team:
-    """The calling thread and its assistants, which start when first needed."""
+    """The calling thread and its assistants, which start when first needed. `checkpoint` may raise to end a map."""
 
-    def __init__(self, threads: int | None = None) -> None:
-        self.threads = threads or available_cores()
+    def __init__(self, threads: int | None = None, checkpoint: Callable[[], None] = lambda: None) -> None:
+        self.threads, self.checkpoint = threads or available_cores(), checkpoint
         self._pool = ThreadPoolExecutor(max(self.threads - 1, 1))
 
     def __enter__(self) -> Self:
@@ -38,6 +38,7 @@ class Team:
         def work() -> None:
             try:
                 for position, item in waiting:
+                    self.checkpoint()
                     results[position] = function(item)
             finally:
                 numbered.clear()

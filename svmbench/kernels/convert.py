@@ -1,0 +1,82 @@
+"""Compiled loops that bring rows into a layout's form."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from svmbench.kernels.threads import Team
+
+INT16_LENGTH = 32_000.0  # rows are rounded at this length, so that no product of two overflows int32
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def copy_rows(X: Any, rows: Any, origin: Any, values: Any, sizes: Any) -> None:
+    """Shift and convert rows, and note their squared lengths."""
+    for i, row in enumerate(rows):
+        size = 0.0
+        for k in range(X.shape[1]):
+            values[i, k] = X[row, k] - origin[k]
+            size += np.float64(values[i, k]) ** 2
+        sizes[i] = size
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def round_rows(X: Any, rows: Any, origin: Any, values: Any, sizes: Any, scale: Any) -> None:
+    """The same into int16, each row with its own scale."""
+    for i, row in enumerate(rows):
+        size = 0.0
+        for k in range(X.shape[1]):
+            size += (X[row, k] - origin[k]) ** 2
+        stretch = INT16_LENGTH / math.sqrt(size) if 0 < size < math.inf else 0.0
+        rounded_size = 0.0
+        for k in range(X.shape[1]):
+            rounded = np.rint((X[row, k] - origin[k]) * stretch)
+            values[i, k] = np.int32(rounded)
+            rounded_size += rounded * rounded
+        # Restoring the exact length cancels the errors of equal values, which all round the same way.
+        sizes[i], scale[i] = size, math.sqrt(size / max(rounded_size, 1.0))
+
+
+@njit(cache=True, nogil=True)
+def row_totals(values: Any, starts: Any) -> tuple[Any, Any]:
+    """The sum of squares and the sum of absolute values of each sparse row."""
+    sizes, sums = np.zeros(len(starts) - 1), np.zeros(len(starts) - 1)
+    for row in range(len(sizes)):
+        size = total = 0.0
+        for value in values[starts[row] : starts[row + 1]]:
+            size += np.float64(value) ** 2
+            total += abs(value)
+        sizes[row], sums[row] = size, total
+    return sizes, sums
+
+
+@njit(cache=True, nogil=True)
+def _count_filled(X: Any, rows: Any, counts: Any) -> None:
+    for i, row in enumerate(rows):
+        count = 0
+        for k in range(X.shape[1]):
+            count += X[row, k] != 0
+        counts[i] = count
+
+
+@njit(cache=True, nogil=True)
+def _gather_filled(X: Any, rows: Any, starts: Any, values: Any, columns: Any) -> None:
+    for i, row in enumerate(rows):
+        at, end, k = np.uintp(starts[i]), np.uintp(starts[i + 1]), np.uintp(0)
+        while at < end:  # branch-free: a zero is overwritten by the next value
+            value = X[np.uintp(row), k]
+            values[at], columns[at] = value, k
+            at += np.uintp(value != 0)
+            k += np.uintp(1)
+
+
+def compress(X: np.ndarray, rows: np.ndarray, dtype: type, team: Team) -> tuple[Any, Any, Any]:
+    """Dense rows as CSR arrays; ten times faster than scipy, which would take longer than many fits."""
+    starts, spans = np.zeros(len(rows) + 1, np.intp), team.spans(len(rows), X.shape[1])
+    team.map(lambda span: _count_filled(X, rows[span], starts[1:][span]), spans)
+    np.cumsum(starts, out=starts)
+    values, columns = np.empty(starts[-1], dtype), np.empty(starts[-1], np.uint32)
+    team.map(lambda span: _gather_filled(X, rows[span], starts[span.start :], values, columns), spans)
+    return values, columns, starts

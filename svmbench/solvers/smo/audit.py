@@ -1,0 +1,79 @@
+"""Residuals that came from rounded kernel values are measured against float64, and corrected where it matters."""
+
+import numpy as np
+
+from svmbench.kernels.encoding import Encoding, Precision
+from svmbench.kernels.evaluate import weighted_sums
+from svmbench.problem import Problem
+from svmbench.solvers.smo.residuals import Residuals, Standing
+
+ALLOWANCE = 0.04  # of the tolerance: the worst error of a sample that lets the rows near the margin pass unchecked
+BAND = 8  # rows within this many times the worst error seen of violating are in doubt
+CHEAP = 0.1  # a full check that adds less than this share of work is made whatever the sample shows
+
+
+def _spread(rows: np.ndarray, count: int) -> np.ndarray:
+    return rows[:: max(len(rows) // count, 1)]
+
+
+def _largest(rows: np.ndarray, values: np.ndarray, count: int = 16) -> np.ndarray:
+    return rows if len(rows) <= count else rows[np.argpartition(values[rows], -count)[-count:]]
+
+
+class Audit:
+    def __init__(self, problem: Problem, residuals: Residuals, tol: float) -> None:
+        self.problem, self.residuals, self.tol = problem, residuals, tol
+        self.worst = 0.0  # the largest error seen
+        self.failures = 0  # how often the rows near the margin were found too inexact
+        self._trusted = np.zeros(len(problem.y), bool)
+
+    def _support(self, precision: Precision) -> Encoding:
+        support = np.flatnonzero(self.residuals.variables.coef)
+        return Encoding(self.problem.kernel, self.problem.X, precision, self.residuals.encoding.team, support)
+
+    def _recompute(self, support: Encoding, rows: np.ndarray) -> np.ndarray:
+        coef = self.residuals.variables.coef
+        if self.problem.kernel.name == "precomputed":
+            return self.problem.y[rows] - (self.problem.X @ coef)[rows]
+        return self.problem.y[rows] - weighted_sums(support, self.problem.X, rows, coef[coef != 0, None])[0][:, 0]
+
+    def _sample(self, critical: np.ndarray) -> np.ndarray:
+        """The rows likeliest to be wrong (long ones, heavy ones), and an even spread of the others."""
+        sizes, active, weights = (
+            self.residuals.encoding.sizes,
+            self.residuals.active,
+            abs(self.residuals.variables.coef),
+        )
+        extremes = [_largest(critical, sizes), _largest(critical, weights), _largest(active, sizes)]
+        return np.unique(np.concatenate([*extremes, _spread(critical, 56), _spread(active, 16)]))
+
+    def error(self, standing: Standing) -> float:
+        """The worst error among a sample of the free rows."""
+        rows = _spread(self.residuals.active[standing.free if standing.free.any() else standing.slack < 0], 48)
+        exact = self._recompute(self._support(Precision.FLOAT64), rows)
+        return float(np.abs(exact - self.residuals.values[rows]).max(initial=0))
+
+    def correct(self, standing: Standing) -> None:
+        """Make the residual of every active row that could violate the KKT conditions good to a fraction of `tol`."""
+        residuals, active, slack = self.residuals, self.residuals.active, standing.slack
+        critical = active[slack <= self.tol]
+        known = critical[self._trusted[critical]] if self._trusted.any() else critical
+        support, sample = self._support(Precision.FLOAT64), self._sample(known)
+        exact = self._recompute(support, sample)
+        errors, near = np.abs(exact - residuals.values[sample]), np.isin(sample, known)
+        self.worst = max(self.worst, float(errors.max()))
+
+        doubtful = active[slack <= self.tol + BAND * self.worst + standing.violation]
+        cheap = len(doubtful) * len(support.sizes) * support.cost < CHEAP * residuals.work
+        inexact = errors[near].max(initial=0) > ALLOWANCE * self.tol
+        self.failures += inexact
+        if cheap or inexact:
+            self._trusted[:] = False
+        else:
+            self._trusted[known] = True
+        if inexact and not cheap and residuals.encoding.precision == Precision.INT16:
+            faster = self._support(Precision.FLOAT32)
+            if np.abs(self._recompute(faster, sample) - exact)[near].max() <= ALLOWANCE * self.tol * 0.6:
+                support = faster
+        rows = doubtful[~self._trusted[doubtful]]
+        residuals.values[rows], self._trusted[rows] = self._recompute(support, rows), True

@@ -1,0 +1,96 @@
+"""The inner loop of kernel SMO: second-order pair steps on a working set whose Gram matrix is at hand.
+
+Variables are coef = alpha * y in [low, high], with residual = y - K @ coef. A step raises the coef with the largest
+residual and lowers another by as much. The set is optimal when no coef that can rise has a residual above that of
+one that can fall.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from svmbench.kernels.lanes import largest, load, multiply_add, splat, store, where_greater, width
+from svmbench.kernels.layouts import aligned
+
+BARRED = 1e30  # added to a residual to keep its variable out of a search; finite, so that no NaN can follow
+FLAT = 1e-12  # stands in for a curvature that is not positive
+OVERSHOOT = 1.5  # over-relaxation: any factor below 2 still gains, and this one saves about 40% of the steps
+PLAIN_STEPS = 32  # exact steps come first, so that a tiny set is solved exactly
+
+
+@njit(forceinline=True)
+def _winner(best: Any, best_at: Any) -> int:
+    top = splat(best, largest(best))
+    return int(largest(where_greater(top, best, splat(best, -1), best_at)))
+
+
+@njit(forceinline=True)
+def _step_and_pick(gram: Any, i: int, j: int, step: float, residual: Any, no_rise: Any, places: Any) -> int:
+    """Update the residuals for a step on (i, j), and find the next variable to raise."""
+    row_i, row_j, change = i * gram.shape[1], j * gram.shape[1], splat(residual, step)
+    best, best_at = splat(residual, -np.inf), splat(residual, 0)
+    for k in range(0, len(residual), width(residual)):
+        value = multiply_add(load(gram, row_j + k) - load(gram, row_i + k), change, load(residual, k))
+        store(residual, k, value)
+        value = value - load(no_rise, k)
+        best_at, best = where_greater(value, best, load(places, k), best_at), max(value, best)
+    return _winner(best, best_at)
+
+
+@njit(forceinline=True)
+def _pick_partner(gram: Any, i: int, diagonal: Any, residual: Any, no_fall: Any, places: Any) -> tuple[int, float]:
+    """The variable whose step with i gains most, and the violation of the set."""
+    row, top, own = i * gram.shape[1], splat(residual, residual[i]), splat(residual, diagonal[i])
+    zero = best = best_at = widest = splat(residual, 0)
+    for k in range(0, len(residual), width(residual)):
+        gap = max(top - load(residual, k) - load(no_fall, k), zero)
+        curvature = multiply_add(load(gram, row + k), splat(residual, -2), own + load(diagonal, k))
+        gain = gap * gap / max(curvature, splat(residual, FLAT))
+        best_at, best = where_greater(gain, best, load(places, k), best_at), max(gain, best)
+        widest = max(gap, widest)
+    return _winner(best, best_at), largest(widest)
+
+
+@njit(cache=True, nogil=True)
+def take_steps(
+    gram: np.ndarray, coef: np.ndarray, low: np.ndarray, high: np.ndarray, start: np.ndarray, target: float, most: int
+) -> tuple[int, float]:
+    """Step until the violation is within `target`, at most `most` times. Return the steps taken and the violation.
+
+    `coef` and the residuals in `start` are updated in place. The rows of `gram` are padded to whole vectors.
+    """
+    count = len(coef)
+    padded = -(-count // width(gram)) * width(gram)
+    residual, diagonal, places = aligned(padded, gram), aligned(padded, gram), aligned(padded, gram)
+    no_rise, no_fall = aligned(padded, gram), aligned(padded, gram)
+    for k in range(padded):
+        places[k], no_rise[k], no_fall[k] = k, BARRED, BARRED
+        if k < count:
+            residual[k], diagonal[k] = start[k], gram[k, k]
+            no_rise[k], no_fall[k] = BARRED * (coef[k] >= high[k]), BARRED * (coef[k] <= low[k])
+
+    i = j = steps = 0
+    step = 0.0
+    while True:
+        i = _step_and_pick(gram, i, j, step, residual, no_rise, places)
+        if i < 0 or no_rise[i]:
+            violation = 0.0
+            break
+        j, violation = _pick_partner(gram, i, diagonal, residual, no_fall, places)
+        if not violation > target or steps >= most:
+            break
+        curvature = max(np.float64(diagonal[i]) + diagonal[j] - 2.0 * gram[i, j], FLAT)
+        room_i, room_j = high[i] - coef[i], coef[j] - low[j]
+        step = (residual[i] - residual[j]) / curvature
+        if steps >= PLAIN_STEPS:
+            step *= OVERSHOOT
+        step = min(step, room_i, room_j)
+        coef[i] = high[i] if step == room_i else coef[i] + step
+        coef[j] = low[j] if step == room_j else coef[j] - step
+        no_rise[i], no_fall[i] = BARRED * (coef[i] >= high[i]), 0
+        no_rise[j], no_fall[j] = 0, BARRED * (coef[j] <= low[j])
+        steps += 1
+    for k in range(count):
+        start[k] = residual[k]
+    return steps, np.float64(violation)

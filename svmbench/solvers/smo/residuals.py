@@ -1,0 +1,103 @@
+"""The dual variables and their residuals y - K @ coef, kept current for the rows that may still matter."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from svmbench.kernels.encoding import Encoding
+from svmbench.kernels.sweep import Keep
+from svmbench.problem import Problem
+from svmbench.solvers.smo.cache import RowCache
+
+
+class Variables:
+    """coef = alpha * y, which lies between `low` and `high` and sums to zero."""
+
+    def __init__(self, problem: Problem) -> None:
+        bound = problem.y * problem.upper
+        self.low, self.high = np.minimum(bound, 0), np.maximum(bound, 0)
+        self.coef = np.zeros(len(bound))
+        self.b = 0.0
+
+    @property
+    def free(self) -> np.ndarray:
+        return (self.low < self.coef) & (self.coef < self.high)
+
+
+class Standing(NamedTuple):
+    """How far the active rows are from the KKT conditions."""
+
+    violation: float
+    b: float
+    rise: np.ndarray  # for each active row, the gain from raising its coef by 1; -inf at the bound
+    fall: np.ndarray  # and from lowering it
+    free: np.ndarray
+
+    @property
+    def slack(self) -> np.ndarray:
+        """How far a residual may move before its row violates; negative when it already does."""
+        return -np.maximum(self.rise, self.fall)
+
+
+class Residuals:
+    """`values` is current for the `active` rows. Each shelved group remembers the coef that its values belong to."""
+
+    def __init__(self, encoding: Encoding, y: np.ndarray, variables: Variables, cache_mb: float) -> None:
+        self.encoding, self.variables = encoding, variables
+        self.values, self.active = y.copy(), np.arange(len(y))
+        self.cache = RowCache(encoding, cache_mb)
+        self.shelved: list[tuple[np.ndarray, np.ndarray]] = []
+        self.work = 0.0  # nanoseconds of one core spent on kernel values, roughly
+        self._travel = 0.0  # the sum of squared changes of coef
+        support = np.flatnonzero(variables.coef)
+        self.update(support, variables.coef[support])
+
+    @property
+    def drift(self) -> float:
+        """A generous estimate of the rounding error that the values have gathered."""
+        return self.encoding.noise() * self._travel**0.5
+
+    def standing(self) -> Standing:
+        rows, variables = self.active, self.variables
+        values, coef = self.values[rows], variables.coef[rows]
+        can_rise, can_fall = coef < variables.high[rows], coef > variables.low[rows]
+        rise, fall, free = (
+            np.where(can_rise, values, -np.inf),
+            np.where(can_fall, -values, -np.inf),
+            can_rise & can_fall,
+        )
+        top, bottom = float(rise.max()), -float(fall.max())
+        b = float(values[free].mean()) if free.any() else (top + bottom) / 2
+        return Standing(top - bottom, b, rise - b, fall + b, free)
+
+    def update(self, moved: np.ndarray, change: np.ndarray) -> None:
+        """Account for a change already made to the coef of `moved`."""
+        self._travel += float(change @ change)
+        cached = self.cache.slot_of[moved] >= 0
+        if cached.any():
+            self.values[self.active] -= self.cache.combine(moved[cached], change[cached])
+        if not cached.all():
+            # A variable that has reached a bound seldom moves again.
+            keep = self.cache.admit(moved[~cached], needed=self.variables.free)
+            self._subtract(self.active, moved[~cached], change[~cached], keep)
+
+    def _subtract(self, rows: np.ndarray, centres: np.ndarray, change: np.ndarray, keep: Keep | None = None) -> None:
+        self.work += len(rows) * len(centres) * self.encoding.cost
+        weights = change.astype(self.encoding.dtype)[:, None]
+        self.values[rows] -= self.encoding.among_centres(rows, centres, weights, keep)[0]
+
+    def shelve(self, idle: np.ndarray) -> None:
+        """Stop updating the active rows marked `idle`."""
+        self.shelved.append((self.active[idle], self.variables.coef.copy()))
+        self.active = self.active[~idle]
+        self.cache.keep_columns(np.flatnonzero(~idle))
+
+    def restore(self) -> None:
+        """Bring the shelved rows up to date and make every row active."""
+        coef = self.variables.coef
+        for rows, then in self.shelved:
+            moved = np.flatnonzero(coef != then)
+            if len(moved):
+                self._subtract(rows, moved, coef[moved] - then[moved])
+        self.shelved, self.active = [], np.arange(len(coef))
+        self.cache.clear()
