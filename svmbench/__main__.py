@@ -1,0 +1,3 @@
+from svmbench.cli import main
+
+raise SystemExit(main())

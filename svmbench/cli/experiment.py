@@ -1,0 +1,167 @@
+"""Experiment files: which runs they hold, and how the command line's overrides change them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import yaml
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from svmbench.cli.arguments import suggestion
+from svmbench.cli.composer import resolved
+from svmbench.cli.overrides import LISTS, Grammar, Override
+from svmbench.data.settings import existing_file
+from svmbench.errors import InputError
+from svmbench.runner import schema, shipped
+from svmbench.runner.job import GROUPS, lacks_extra
+
+Axes = dict[str, list[Any]]  # setting -> the values to sweep
+WIDTHS = ("kernel.gamma", "kernel.sigma")
+
+
+@dataclass(frozen=True)
+class Run:
+    """Settings whose every combination is one trial."""
+
+    axes: Axes
+    case: str | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    """One problem, or one family of them, and the solvers to run on it."""
+
+    name: str | None
+    shared: Axes
+    runs: list[Axes]
+    needs: str | None  # a file or folder without which the case is skipped
+
+
+@dataclass
+class Experiment:
+    name: str
+    cases: list[Case]
+    ratios: bool  # whether to end with a table of times against the fastest peer's
+    skipped: dict[str, None] = field(default_factory=dict)  # lines for the user, each once
+
+    def runs(self, overrides: Sequence[Override]) -> list[Run]:
+        """The file's runs under these overrides. `case=` and `solver=` pick among them, and `+solver=` adds one."""
+        given = {override.key: override for override in overrides}
+        cases, solver = self._pick_cases(given.pop("case", None)), given.pop("solver", None)
+        wanted = {key: override.values for key, override in given.items()}
+        listed = {name for case in cases for run in case.runs for name in (case.shared | run).get("solver", [])}
+        runs = []
+        for case in filter(self._is_at_hand, cases):
+            picked = self._installed(case) if solver is None or solver.adds else _with_solvers(case, solver.values)
+            new = [{"solver": [name]} for name in solver.values if solver.adds or name not in listed] if solver else []
+            for axes in [*picked, *(_without(case.shared, "label", "solver.") | each for each in new)]:
+                runs.append(Run(_overridden(axes, wanted), case.name))
+        if not runs:
+            raise InputError(" ".join([f"Nothing of {self.name} is left to run.", *list(self.skipped)[:1]]))
+        return runs
+
+    def _pick_cases(self, patterns: Override | None) -> list[Case]:
+        if patterns is None:
+            return self.cases
+        names = [case.name for case in self.cases if case.name]
+        for pattern in map(str, patterns.values):
+            if not any(fnmatchcase(name, pattern) for name in names):
+                choices = f"Choose from: {', '.join(names)}." if names else "It has no named cases."
+                raise InputError(f"{self.name} has no case {pattern!r}.{suggestion(pattern, names)}\n{choices}")
+        return [case for case in self.cases if any(fnmatchcase(case.name or "", str(p)) for p in patterns.values)]
+
+    def _is_at_hand(self, case: Case) -> bool:
+        path = case.needs and Path(resolved({"needs": case.needs})["needs"]).expanduser()
+        if path and not path.exists():
+            self.skipped[f"Skipped {case.name}: {path} is missing."] = None
+            return False
+        return True
+
+    def _installed(self, case: Case) -> Iterator[Axes]:
+        for run in case.runs:
+            axes = case.shared | run
+            missing = [name for name in axes.get("solver", []) if isinstance(name, str) and lacks_extra(name)]
+            for name in missing:
+                self.skipped[f'Skipped {name}, an optional extra: pip install ".[{name}]" adds it.'] = None
+            if not missing:
+                yield axes
+            elif others := [name for name in axes["solver"] if name not in missing]:
+                yield axes | {"solver": others}
+
+
+def load(name: Any, grammar: Grammar) -> Experiment:
+    """A shipped experiment by its name, or the user's by its path."""
+    names = shipped.names(shipped.EXPERIMENTS)
+    if name in names:
+        path = shipped.EXPERIMENTS / f"{name}.yaml"
+    elif isinstance(name, str) and Path(name).suffix in (".yaml", ".yml"):
+        path = existing_file(name)
+    else:
+        hint = suggestion(str(name), names)
+        raise InputError(f"There is no experiment {name!r}.{hint}\nChoose from: {', '.join(names)}; or a .yaml file.")
+    try:
+        content = OmegaConf.to_container(OmegaConf.load(path))
+    except (yaml.YAMLError, OmegaConfBaseException, OSError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} cannot be read as YAML in UTF-8: {' '.join(str(error).split())}") from error
+
+    top = _mapping(content, str(path))
+    ratios, sections = top.pop("ratios", False), _mapping(top.pop("cases", {None: {}}), "cases")
+    schema.FLAG.check("ratios", ratios)
+    whole = _case(None, top, Case(None, {}, [{}], None), grammar)
+    cases = [_case(key, _mapping(section, f"The case {key}"), whole, grammar) for key, section in sections.items()]
+    return Experiment(path.stem, cases, ratios)
+
+
+def _case(name: Any, section: dict[str, Any], outer: Case, grammar: Grammar) -> Case:
+    """A section inherits the settings and the runs of the one around it."""
+    needs, runs = section.pop("needs", outer.needs), section.pop("runs", None)
+    schema.TEXT.or_null().check("needs", needs)
+    if runs is not None and not isinstance(runs, list):
+        raise InputError("`runs` must be a list, with a line such as `- {solver: smo}` for each run.")
+    own = outer.runs if runs is None else [_axes(_mapping(run, "Each of the runs"), grammar) for run in runs]
+    shared = _overridden(outer.shared, _axes(section, grammar))
+    return replace(outer, name=None if name is None else str(name), shared=shared, runs=own, needs=needs)
+
+
+def _axes(settings: Mapping[str, Any], grammar: Grammar, prefix: str = "") -> Axes:
+    """A value means what it would on the command line, and a list is a sweep unless the setting takes lists."""
+    axes: Axes = {}
+    for name, value in settings.items():
+        key = f"{prefix}{name}"
+        if isinstance(value, dict) and key in (*GROUPS, "tracking", "report"):
+            axes |= _axes(value, grammar, f"{key}.")
+        elif isinstance(value, list) and key not in LISTS:
+            axes[key] = value
+        else:
+            axes[key] = grammar.values(key, value) if isinstance(value, str) else [value]
+    return {key.removesuffix(".name"): values for key, values in axes.items()}
+
+
+def _with_solvers(case: Case, names: list[Any]) -> Iterator[Axes]:
+    for run in case.runs:
+        axes = case.shared | run
+        if kept := [name for name in axes.get("solver", []) if name in names]:
+            yield axes | {"solver": kept}
+
+
+def _overridden(axes: Axes, wanted: Axes) -> Axes:
+    """Another choice for a group drops the settings of the old one, and either kernel width drops the other."""
+    stale = [f"{group}." for group in GROUPS if group in wanted and wanted[group] != axes.get(group, wanted[group])]
+    if any(key in wanted for key in WIDTHS):
+        stale += [key for key in WIDTHS if key not in wanted]
+    if "data.test_path" in wanted and "split" not in wanted:
+        stale.append("split")
+    return _without(axes, *stale) | wanted
+
+
+def _without(axes: Axes, *prefixes: str) -> Axes:
+    return {key: values for key, values in axes.items() if not key.startswith(prefixes)}
+
+
+def _mapping(value: Any, what: str) -> dict[Any, Any]:
+    if not isinstance(value, dict):
+        raise InputError(f"{what} must hold settings, one `key: value` on each line.")
+    return dict(value)

@@ -1,0 +1,86 @@
+"""From swept settings to one config for each trial, with no setting left unused."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from svmbench.cli.arguments import suggestion
+from svmbench.cli.composer import Composer, Config
+from svmbench.cli.experiment import Run
+from svmbench.cli.overrides import MOST_TRIALS
+from svmbench.errors import InputError
+from svmbench.runner.job import GROUPS, SOLVER_FACTS
+
+
+@dataclass(frozen=True)
+class Point:
+    config: Config
+    solver_defaults: Config
+    case: str | None
+
+
+def points(runs: Sequence[Run], composer: Composer) -> list[Point]:
+    """Every combination. A group's own key goes to the choices that have it, and is refused if none does."""
+    if sum(math.prod(map(len, run.axes.values())) for run in runs) > MOST_TRIALS:
+        raise InputError(f"That is more than {MOST_TRIALS:,} trials. Sweep fewer values, or split the command.")
+    bare = [(run, settings, composer.defaults(_choices(settings))) for run in runs for settings in _combinations(run)]
+    offered = {key: None for _, _, config in bare for key in _settable(config)}
+    found, used = [], set(GROUPS)
+    for run, settings, config in bare:
+        defaults, settable = dict(config["solver"]), set(_settable(config))
+        for key, value in settings.items():
+            section, _, name = key.partition(".")
+            if key in settable or (key not in offered and _suits_custom(key, config)):
+                (config[section] if name else config)[name or key] = value
+                used.add(key)
+        found.append(Point(config, defaults, run.case))
+    for key in (key for run in runs for key in run.axes if key not in used):
+        raise InputError(_refusal(key, list(offered), [point.config for point in found]))
+    return found
+
+
+def _combinations(run: Run) -> Iterator[dict[str, Any]]:
+    return (dict(zip(run.axes, values, strict=True)) for values in product(*run.axes.values()))
+
+
+def _choices(settings: dict[str, Any]) -> dict[str, Any]:
+    """The groups that were chosen, or that the other settings imply."""
+    implied = {"split": "predefined"} if settings.get("data.test_path") is not None else {}
+    return implied | {group: settings[group] for group in GROUPS if group in settings}
+
+
+def _settable(config: Config) -> Iterator[str]:
+    for key, value in config.items():
+        if isinstance(value, dict):
+            yield from (f"{key}.{name}" for name in value if name not in SOLVER_FACTS)
+        else:
+            yield key
+    if config["solver"]["name"] == "custom":
+        yield "solver._target_"
+
+
+def _suits_custom(key: str, config: Config) -> bool:
+    """A user's class is given the solver keys that none of the other solvers claims."""
+    section, _, name = key.partition(".")
+    is_option = section == "solver" and name.isidentifier() and name not in SOLVER_FACTS
+    return is_option and config["solver"]["name"] == "custom"
+
+
+def _refusal(key: str, offered: list[str], configs: list[Config]) -> str:
+    section, _, name = key.partition(".")
+    if key == "solver._target_":
+        return "solver._target_ names your own class. Add solver=custom."
+    if key in ("data.path", "data.test_path", "data.label"):
+        return f"{key} is a setting of data=file. Add data=file."
+    if section in GROUPS:
+        chosen = ",".join(dict.fromkeys(config[section]["name"] for config in configs))
+        keys = [each for each in offered if each.startswith(f"{section}.")]
+        hint = suggestion(name, [each.partition(".")[2] for each in keys])
+        remedy = f"It has: {', '.join(keys)}." if keys else f"It has none: choose another {section} as well."
+        return f"{section}={chosen} has no setting {name!r}.{hint}\n{remedy}"
+    keys = [*GROUPS, "experiment", *(each for each in offered if each.partition(".")[0] not in GROUPS)]
+    in_a_group = [each for each in offered if each.endswith(f".{key}")]
+    hint = f" Did you mean {in_a_group[0]}?" if in_a_group else suggestion(key, [*keys, *offered])
+    return f"There is no setting {key!r}.{hint}\nChoose from: {', '.join(keys)}."

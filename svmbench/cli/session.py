@@ -1,0 +1,83 @@
+"""Running jobs on this machine and storing their trials, with the store's work kept away from timed fits."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from svmbench.cli.plan import Destination
+from svmbench.cli.progress import Progress
+from svmbench.runner.job import Job, digest
+from svmbench.runner.outcome import Outcome
+from svmbench.runner.supervisor import Worker, WorkerError
+from svmbench.runner.sweep import Sweep
+from svmbench.tracking import Store
+from svmbench.tracking.connection import import_mlflow
+from svmbench.trial import Trial
+
+SLOW_FIT = 0.5  # seconds; such a trial is logged at once, and a quicker one while the next is being checked
+
+
+class Session:
+    """`outcomes` holds what has finished, also after `run` was cut short."""
+
+    def __init__(self, destination: Destination) -> None:
+        self.destination = destination
+        self.store = Store(destination.uri, destination.results_dir)
+        self.outcomes: list[Outcome] = []
+        self._unlogged: list[int] = []  # positions in `outcomes`
+
+    def run(self, jobs: Sequence[Job], worker: Worker, progress: Progress) -> None:
+        worker.on_tick = progress.tick
+        self.open(jobs, worker, progress)
+        sweep = Sweep(worker, jobs, self._reusable() if self.destination.resume else {}, self._flush)
+        try:
+            for outcome in sweep:
+                self._keep(outcome)
+                progress.finished(outcome)
+                if outcome.trial.metrics.get("fit_seconds", SLOW_FIT) >= SLOW_FIT:
+                    self._flush()
+        except KeyboardInterrupt:
+            worker.stop()
+            if sweep.underway:
+                self._keep(sweep.underway.cut_short("interrupted", "Stopped by Ctrl-C."))
+            raise
+        finally:
+            worker.stop()
+            self._flush()
+
+    def open(self, jobs: Sequence[Job], worker: Worker, progress: Progress) -> None:
+        """Connect to the store while the worker reads the data and tries each solver's options.
+
+        Data that is refused leaves no store behind. A crash here is left for the trial to meet again and record.
+        """
+        solvers = {digest(job.solver, job.kernel["name"]): job for job in jobs}
+        worker.ask("load", jobs[0])
+        worker.ask("rehearse", *solvers.values())
+        import_mlflow()
+        with suppress(WorkerError):
+            worker.answer()
+        self.store.connect()
+        if self.store.recovered:
+            progress.say(f"Logged {self.store.recovered:,} trials that an earlier command had left waiting.")
+        if worker.running:
+            with suppress(WorkerError):
+                worker.answer()
+
+    def _reusable(self) -> dict[str, Trial]:
+        stored = self.store.read(self.destination.experiment, curves=True)
+        return {
+            trial.tags["svmbench.key"]: trial
+            for trial in stored
+            if trial.status not in ("failed", "interrupted") and "svmbench.key" in trial.tags
+        }
+
+    def _keep(self, outcome: Outcome) -> None:
+        if not outcome.reused:
+            self.store.add(self.destination.experiment, outcome.trial, outcome.predictor)
+            self._unlogged.append(len(self.outcomes))
+        self.outcomes.append(replace(outcome, predictor=None))
+
+    def _flush(self) -> None:
+        positions, self._unlogged = self._unlogged, []
+        for position, trial in zip(positions, self.store.flush(), strict=False):
+            self.outcomes[position] = replace(self.outcomes[position], trial=trial)

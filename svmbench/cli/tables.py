@@ -1,0 +1,197 @@
+"""The tables that end a command."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from statistics import fmean, geometric_mean, median, stdev
+
+from rich import box
+from rich.table import Table
+
+from svmbench.runner.job import GROUPS, REPLICATES
+from svmbench.runner.outcome import Outcome
+
+MOST_ROWS = 100
+Group = list[Outcome]
+
+
+def summary(outcomes: Sequence[Outcome]) -> Iterator[Table | str]:
+    """One row for each configuration: means with their standard deviations, and the worst gap and violation."""
+    groups = _grouped(outcomes, lambda outcome: outcome.job.configuration)
+    settings = _settings(groups)
+    rows = [
+        {
+            "solver": group[0].job.label,
+            "settings": setting,
+            "trials": str(len(group)),
+            "accuracy %": _spread([100 * value for value in _values(group, "accuracy")], ".2f"),
+            "cv %": _spread([100 * value for value in _values(group, "cv_accuracy")], ".2f"),
+            "fit time": _times(group),
+            "gap": _worst(_values(group, "rel_gap") or _values(group, "suboptimality")),
+            "KKT": _worst(_values(group, "kkt_violation")),
+            "status": _statuses(group),
+        }
+        for group, setting in zip(groups[:MOST_ROWS], settings, strict=False)
+    ]
+    yield _table(rows)
+    if len(groups) > MOST_ROWS:
+        yield f"... and {len(groups) - MOST_ROWS:,} more configurations, all in the store."
+    yield from _other_problems(groups)
+    yield from _chosen_by_validation(groups, settings)
+
+
+def ratios(outcomes: Sequence[Outcome]) -> Iterator[Table | str]:
+    """Median fit times on each case, and how many times faster each is than the fastest peer there."""
+    rows, leads = [], []
+    for case in _grouped(outcomes, lambda each: (each.job.tags["case"], each.trial.tags.get("svmbench.data"))):
+        groups = _grouped(case, lambda outcome: outcome.job.configuration)
+        peers = [group for group in groups if group[0].job.is_peer and _values(group, "fit_seconds")]
+        pace = min(peers, key=_median_time, default=None)
+        rows += [_ratio_row(group, pace, first=group is groups[0]) for group in groups]
+        ours = [group for group in groups if not group[0].job.is_peer and _statuses(group) == "converged"]
+        if pace and ours:
+            leads.append(_median_time(pace) / min(map(_median_time, ours)))
+    yield _table(rows)
+    yield "ratio: the fastest peer's median time over this one's. above: the objective's relative excess over the optimum."
+    if leads:
+        yield (
+            f"Our fastest converged solver against the fastest peer: geometric mean {geometric_mean(leads):.2f}x, "
+            f"lowest {min(leads):.2f}x, over {len(leads)} of the cases."
+        )
+    yield from _other_problems(_grouped(outcomes, lambda outcome: outcome.job.configuration))
+
+
+def _ratio_row(group: Group, pace: Group | None, *, first: bool) -> dict[str, str]:
+    row = {
+        "case": group[0].job.tags["case"] if first else "",
+        "solver": group[0].job.label,
+        "fit time": "",
+        "ratio": "",
+    }
+    if _values(group, "fit_seconds"):
+        row["fit time"] = (">" if _was_stopped(group) else "") + _duration(_median_time(group))
+        if pace:
+            bound = {(True, False): "<", (False, True): ">"}.get((_was_stopped(group), _was_stopped(pace)), "")
+            row["ratio"] = f"{bound}{_figures(_median_time(pace) / _median_time(group))}x"
+    predictions = _values(group, "predict_seconds")
+    return row | {
+        "predict": _duration(median(predictions)) if predictions else "",
+        "above": _worst(_values(group, "suboptimality")),
+        "status": _statuses(group),
+    }
+
+
+def _table(rows: list[dict[str, str]]) -> Table:
+    """Columns with nothing in them are left out."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    names = [name for name in rows[0] if any(row[name] for row in rows)]
+    for name in names:
+        is_text = name in ("case", "solver", "settings", "status")
+        table.add_column(name, justify="left" if is_text else "right", no_wrap=not is_text, overflow="fold")
+    for row in rows:
+        table.add_row(*(row[name] for name in names))
+    return table
+
+
+def _grouped(outcomes: Iterable[Outcome], key: Callable[[Outcome], Hashable]) -> list[Group]:
+    groups: dict[Hashable, Group] = {}
+    for outcome in outcomes:
+        groups.setdefault(key(outcome), []).append(outcome)
+    return list(groups.values())
+
+
+def _settings(groups: list[Group]) -> list[str]:
+    """What sets each configuration apart, beyond its solver: its case, and the params that vary within that."""
+    varying = {}
+    for case in _grouped((group[0] for group in groups), lambda outcome: outcome.job.tags["case"]):
+        values: dict[str, set[str]] = {}
+        for key, value in (item for outcome in case for item in outcome.job.params.items()):
+            values.setdefault(key, set()).add(value)
+        for key in values:  # an absent key is a value too, unless it is absent because its group's choice lacks it
+            group = key.partition(".")[0]
+            is_explained = group in GROUPS and len(values[group]) > 1
+            if not is_explained and any(key not in outcome.job.params for outcome in case):
+                values[key].add("")
+        keys = [key for key in values if len(values[key]) > 1 and key not in REPLICATES]
+        varying[case[0].job.tags["case"]] = [key for key in keys if key.partition(".")[0] != "solver"]
+    settings = []
+    for job in (group[0].job for group in groups):
+        keys = [key for key in varying[job.tags["case"]] if key in job.params]
+        words = [job.tags["case"], *(f"{key.rpartition('.')[2]}={job.params[key]}" for key in keys)]
+        settings.append(" ".join(filter(None, words)))
+    return settings
+
+
+def _other_problems(groups: list[Group]) -> Iterator[str]:
+    lines = {}
+    for outcome in (group[0] for group in groups):
+        label, effective_C = outcome.job.label, outcome.trial.metrics.get("effective_C")
+        if difference := outcome.trial.tags.get("svmbench.other_problem"):
+            lines[label] = f"{label} solves another problem: {difference}."
+        if effective_C is not None:
+            lines[label] = (
+                f"{label} solves another problem, with C={effective_C:.3g} for each point; its gap is to that."
+            )
+    yield from lines.values()
+
+
+def _chosen_by_validation(groups: list[Group], settings: list[str]) -> Iterator[str]:
+    scored = [each for each in zip(groups, settings, strict=True) if _values(each[0], "cv_accuracy")]
+    if len(scored) > 1:
+        group, setting = max(scored, key=lambda each: fmean(_values(each[0], "cv_accuracy")))
+        yield (
+            f"Best by cross-validation: {group[0].job.label} {setting}".rstrip()
+            + f", with {fmean(_values(group, 'accuracy')):.2%} on the test part."
+        )
+
+
+def _values(group: Group, metric: str) -> list[float]:
+    return [outcome.trial.metrics[metric] for outcome in group if metric in outcome.trial.metrics]
+
+
+def _median_time(group: Group) -> float:
+    return median(_values(group, "fit_seconds"))
+
+
+def _was_stopped(group: Group) -> bool:
+    return any(outcome.trial.status == "timeout" for outcome in group)
+
+
+def _statuses(group: Group) -> str:
+    counts = Counter(outcome.trial.status for outcome in group)
+    return ", ".join(status if len(counts) == 1 else f"{count} {status}" for status, count in counts.most_common())
+
+
+def _spread(values: list[float], form: str) -> str:
+    if not values:
+        return ""
+    return format(fmean(values), form) + (f" ± {stdev(values):{form}}" if len(values) > 1 else "")
+
+
+def _times(group: Group) -> str:
+    seconds = _values(group, "fit_seconds")
+    if not seconds:
+        return ""
+    factor, unit = _unit(fmean(seconds))
+    return f"{_spread([value * factor for value in seconds], _form(fmean(seconds) * factor))} {unit}"
+
+
+def _duration(seconds: float) -> str:
+    factor, unit = _unit(seconds)
+    return f"{_figures(seconds * factor)} {unit}"
+
+
+def _unit(seconds: float) -> tuple[float, str]:
+    return (1e3, "ms") if seconds < 1 else (1.0, "s")
+
+
+def _form(value: float) -> str:
+    """About three figures, without an exponent."""
+    return f".{sum(value < bound for bound in (100, 10, 0.1, 0.01))}f"
+
+
+def _figures(value: float) -> str:
+    return format(value, _form(value))
+
+
+def _worst(values: list[float]) -> str:
+    return f"{max(values):.0e}".replace("e-0", "e-").replace("e+0", "e").replace("0e0", "0") if values else ""

@@ -1,0 +1,99 @@
+"""The main command: plan the trials, run and store them, and say what came of it."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from svmbench.cli import FAILED, arguments
+from svmbench.runner.supervisor import Worker
+
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+    from svmbench.cli.plan import Plan
+    from svmbench.cli.session import Session
+    from svmbench.trial import Trial
+
+
+def main(words: Sequence[str]) -> int:
+    options = arguments.parse(words)
+    if options.version:
+        from importlib.metadata import version
+
+        print(f"svmbench {version('svmbench')}")
+    elif options.cfg:
+        from svmbench.cli.show import show_config
+
+        show_config(options)
+    elif any(trial.status == "failed" for trial in train(words, options)):
+        return FAILED
+    return 0
+
+
+def train(words: Sequence[str], options: Namespace) -> list[Trial]:
+    with Worker() as worker:  # first, so that its imports overlap ours
+        from svmbench.cli import launch
+        from svmbench.cli.composer import Composer
+        from svmbench.cli.plan import Request
+        from svmbench.cli.progress import Progress
+        from svmbench.cli.session import Session
+
+        composer = Composer(options.config_dir)
+        request = Request(options.overrides, composer)
+        plan = request.plan(words, multirun=options.multirun)
+        launcher = launch.chosen(request.hydra, composer, plan.destination)
+        threads = launch.threads(launcher, plan.jobs)
+        jobs = [replace(job, threads=job.threads or threads) for job in plan.jobs]
+        session = Session(plan.destination)
+        try:
+            with Progress(jobs) as progress:
+                for note in plan.notes:
+                    progress.say(note)
+                if launcher:
+                    launcher.run(jobs, session, worker, progress)
+                else:
+                    session.run(jobs, worker, progress)
+        finally:
+            _summarise(plan, session)
+    trials = [outcome.trial for outcome in session.outcomes]
+    _conclude(plan, session, trials)
+    return trials
+
+
+def _summarise(plan: Plan, session: Session) -> None:
+    from svmbench.cli import tables
+    from svmbench.cli.progress import console
+
+    if not session.outcomes:
+        return
+    out = console()
+    out.print()
+    for part in (tables.ratios if plan.study and plan.study.ratios else tables.summary)(session.outcomes):
+        out.print(part, soft_wrap=isinstance(part, str))
+    if (missing := len(plan.jobs) - sum(each.trial.status != "interrupted" for each in session.outcomes)) > 0:
+        out.print(f"{missing:,} of {len(plan.jobs):,} trials did not finish. Add resume=true to run only those.")
+
+
+def _conclude(plan: Plan, session: Session, trials: list[Trial]) -> None:
+    """Say where the trials are, and write an experiment's report."""
+    destination, store = plan.destination, session.store
+    reused = sum(outcome.reused for outcome in session.outcomes)
+    logged = len(trials) - reused
+    counts = f"{logged:,} trial{'s' * (logged != 1)}" + (f" ({reused:,} more were there already)" if reused else "")
+    print(f"\nLogged {counts} to the experiment {destination.experiment!r} in {store.address}")
+    where = [] if destination.results_dir == Path("results").absolute() else ["--results-dir", str(store.results_dir)]
+    where += ["--tracking-uri", store.address] if destination.uri else []
+    if plan.jobs[-1].save_model and "accuracy" in trials[-1].metrics:
+        print("Predict:  ", shlex.join(["svmbench", "predict", str(trials[-1].run_id), "FILE", *where]))
+    print("Dashboard:", shlex.join(["svmbench", "ui", *where]))
+    if plan.study is None:
+        print("Report:   ", shlex.join(["svmbench", "report", *where]))
+    elif any("accuracy" in trial.metrics for trial in trials):
+        from svmbench.cli import report
+
+        folder = report.default_folder(destination.results_dir, destination.experiment)
+        print("Report:   ", report.publish(store, destination.experiment, folder, trials=trials, **plan.report))

@@ -1,0 +1,42 @@
+"""What running a job gives, whether or not it came to a model."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from svmbench.runner.job import Job
+from svmbench.trial import SCHEMA, Trial
+
+if TYPE_CHECKING:
+    from svmbench.runner.predictor import Predictor
+
+
+@dataclass(frozen=True)
+class Outcome:
+    job: Job
+    trial: Trial
+    notes: tuple[str, ...] = ()  # for the terminal: what was read, and hints about it
+    predictor: Predictor | None = None
+    reused: bool = False  # the trial was already in the store
+
+    def cut_short(self, status: str, message: str, seconds: float | None = None) -> Outcome:
+        return replace(
+            self, trial=amended(self.trial, {"fit_seconds": seconds}, {"status": status, "message": message})
+        )
+
+
+def blank(job: Job) -> Trial:
+    """A trial with all that the settings alone say of it."""
+    tags = {**job.tags, "schema": SCHEMA, "label": job.label, "config": job.configuration, "threads": str(job.threads)}
+    return amended(Trial(job.params, {}, {}, started=time.time()), {}, tags)
+
+
+def amended(trial: Trial, metrics: Mapping[str, float | None], tags: Mapping[str, str | None]) -> Trial:
+    """The trial with more metrics and tags, less those that have no value."""
+    finite = {name: float(value) for name, value in metrics.items() if value is not None and math.isfinite(value)}
+    named = {f"svmbench.{name}": text for name, text in tags.items() if text}
+    return replace(trial, metrics={**trial.metrics, **finite}, tags={**trial.tags, **named})

@@ -1,0 +1,69 @@
+"""From a job and a split to the problem and budget, which are the same for every solver."""
+
+from collections.abc import Mapping
+from dataclasses import astuple
+
+import numpy as np
+
+from svmbench.clock import Budget, Clock
+from svmbench.data import Split
+from svmbench.data.dataset import blocks
+from svmbench.data.seeds import stream
+from svmbench.errors import InputError
+from svmbench.kernels import Kernel
+from svmbench.problem import Matrix, Problem
+from svmbench.runner.job import Job, digest
+
+
+def pose(job: Job, split: Split, classes: tuple[str, str]) -> Problem:
+    factors = _class_factors(job.class_weight, split.y_train, classes)
+    weights = None if factors is None else np.where(split.y_train > 0, factors[1], factors[0])
+    return Problem(split.X_train, split.y_train, float(job.C), _kernel(job.kernel, split.X_train), weights)
+
+
+def budget(job: Job, clock: Clock) -> Budget:
+    assert job.threads is not None
+    seed = int(stream(job.seed, "solver").integers(2**31))
+    return Budget(float(job.tol), job.max_iter, float(job.cache_mb), job.threads, seed, clock)
+
+
+def fingerprint(problem: Problem, split: Split) -> str:
+    """Equal for equal objectives. Rounding hides the last bits of a computed gamma, which depend on the machine."""
+    upper = problem.upper[[problem.y.argmin(), problem.y.argmax()]]
+    name, *numbers = astuple(problem.kernel)
+    return digest(split.fingerprint, name, [f"{number:.10g}" for number in (*numbers, *upper)])
+
+
+def _kernel(settings: Mapping, X: Matrix) -> Kernel:
+    if settings["name"] == "linear":
+        return Kernel()
+    if settings.get("sigma") is not None:
+        gamma = 1 / (2 * settings["sigma"] ** 2)
+    else:
+        gamma = _scale_gamma(X) if settings["gamma"] in (None, "scale") else settings["gamma"]
+    return Kernel(settings["name"], float(gamma), int(settings.get("degree", 3)), float(settings.get("coef0", 0.0)))
+
+
+def _scale_gamma(X: Matrix) -> float:
+    """scikit-learn's gamma="scale", 1 / (features * variance), without a copy of X."""
+    count = X.shape[0] * X.shape[1]
+    values = X if isinstance(X, np.ndarray) else X.data[:, None]
+    mean = values.sum() / count
+    squares = sum(np.square(values[block] - mean).sum() for block in blocks(*values.shape))
+    variance = (squares + (count - values.size) * mean**2) / count
+    return 1 / (X.shape[1] * variance) if variance else 1.0
+
+
+def _class_factors(setting: str | Mapping | None, y: np.ndarray, classes: tuple[str, str]) -> list[float] | None:
+    """The factors on C of the negative and the positive class."""
+    if setting is None:
+        return None
+    if isinstance(setting, str):
+        return [len(y) / (2 * np.count_nonzero(y == sign)) for sign in (-1, 1)]
+    sides = {"negative": 0, "positive": 1, classes[0]: 0, classes[1]: 1}
+    factors = [1.0, 1.0]
+    for name, factor in setting.items():
+        if str(name) not in sides:
+            raise InputError(f"class_weight names no class {str(name)!r}. Choose from: {', '.join(sides)}.")
+        factors[sides[str(name)]] = float(factor)
+    return factors

@@ -1,0 +1,74 @@
+"""The harness's own account of a fit: its objectives, its distance from the optimum, and its true status."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from svmbench.problem import Problem, Solution, Status
+from svmbench.runner.fitting import Fit
+from svmbench.runner.optima import suboptimality
+from svmbench.solvers.certify import Certificate, certify_path, judge
+
+TARGETS = {"seconds_to_1e-2": 1e-2, "seconds_to_1e-3": 1e-3, "seconds_to_1e-4": 1e-4}
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    status: Status
+    message: str
+    certificate: Certificate | None = None
+    optimum: float | None = None
+    metrics: dict[str, float | None] = field(default_factory=dict)
+    curve: list[tuple[int, float, float]] = field(default_factory=list)
+
+
+def examine(problem: Problem, fit: Fit, tol: float, find_optimum: Callable[[Certificate], float | None]) -> Verdict:
+    solution = fit.solution
+    if solution.model is None:
+        return Verdict(solution.status, solution.message)
+    certificate, primals = certify_path(problem, solution.model, solution.alpha, [each.model for each in fit.snapshots])
+    curve = _curve(fit, primals, certificate.primal)
+    metrics = {name: getattr(certificate, name) for name in ("primal", "dual", "rel_gap", "kkt_violation")}
+    if solution.alpha is not None:
+        metrics["n_support"] = np.count_nonzero(solution.alpha > 0)
+
+    optimum = find_optimum(certificate) if math.isfinite(certificate.primal) else None
+    if optimum:
+        metrics |= {"optimum": optimum, "suboptimality": suboptimality(certificate.primal, optimum)}
+        for name, target in TARGETS.items():
+            reached = (seconds for _, seconds, primal in curve if suboptimality(primal, optimum) <= target)
+            metrics[name] = next(reached, None)
+    status = judge(solution, certificate, tol, metrics.get("suboptimality"))
+    message = _message(status, solution, certificate, metrics.get("suboptimality"), tol)
+    return Verdict(status, message, certificate, optimum, metrics, curve)
+
+
+def _curve(fit: Fit, primals: list[float], final: float) -> list[tuple[int, float, float]]:
+    """The sampled objectives, ending with the returned model's. Each iteration appears once."""
+    points = {each.iteration: (each.seconds, primal) for each, primal in zip(fit.snapshots, primals, strict=True)}
+    last = max([fit.solution.iterations or 0, *points])
+    points.pop(last, None)
+    points[last] = fit.seconds, final
+    return [(int(step), seconds, primal) for step, (seconds, primal) in points.items() if math.isfinite(primal)]
+
+
+def _message(status: Status, solution: Solution, certificate: Certificate, excess: float | None, tol: float) -> str:
+    """The solver's own words, unless the check overruled it."""
+    if status == solution.status:
+        if status == Status.CONVERGED and solution.promise == "gap" and excess is None and certificate.rel_gap is None:
+            return "No optimum could be certified to check it against."
+        return solution.message
+    if status == Status.DIVERGED:
+        return "The objective is not finite."
+    if solution.promise == "separation":
+        finding = f"{certificate.mistakes:,} training mistakes"
+    elif certificate.infeasibility is not None and certificate.dual is None:
+        finding = "infeasible dual variables"
+    elif solution.promise == "kkt" and certificate.kkt_violation is not None:
+        violation = max(certificate.kkt_violation, certificate.mismatch or 0.0)
+        finding = f"a KKT violation of {violation:.2g} (tol={tol:g})"
+    else:
+        finding = f"an objective {excess or certificate.rel_gap:.2g} above the optimum (relative; tol={tol:g})"
+    return f"It said converged, but the check in float64 found {finding}."
