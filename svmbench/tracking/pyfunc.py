@@ -1,5 +1,6 @@
 """A `Predictor` as an MLflow model. Saved models name this module as their loader, so it must keep its name."""
 
+import re
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
@@ -9,38 +10,46 @@ import numpy as np
 from mlflow import MlflowClient
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema, TensorSpec
+from mlflow.types.schema import AnyType
 
-from svmbench.data import Preprocessor
 from svmbench.runner.predictor import Predictor
 
-DATA_FOLDER = "data/predictor"
 # svmbench itself is left out on purpose: it is not on PyPI, where MLflow would look for a package of that name.
 REQUIREMENTS = ("mlflow", "numba", "numpy", "pandas", "scipy")
+NUMBER_OR_TRUTH = re.compile(r"(?i)[-+]?[\d.]+|true|false")
 
 
 def log(client: MlflowClient, run_id: str, saved: Path, artifact_path: str) -> None:
-    """Log the predictor in the folder `saved`, which must be named as `DATA_FOLDER` ends."""
+    """Log the predictor in the folder `saved`, which MLflow copies under the model's `data`."""
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder, "model")
         mlflow.pyfunc.save_model(
             str(model),
             loader_module=__name__,
             data_path=str(saved),
-            signature=_signature(Predictor.load(saved).preprocessor),
+            signature=_signature(Predictor.load(saved)),
             pip_requirements=[f"{name}=={version(name)}" for name in REQUIREMENTS],
+            uv_project_path=folder,  # or MLflow copies in the lock file of whatever project is in the current folder
         )
         client.log_artifacts(run_id, str(model), artifact_path)
 
 
-def _signature(preprocessor: Preprocessor) -> ModelSignature:
+def _signature(predictor: Predictor) -> ModelSignature:
     """Named columns for a table, and a matrix for data whose features have only positions."""
+    preprocessor = predictor.preprocessor
     if preprocessor.names or preprocessor.categories:
-        kinds = zip(preprocessor.columns, preprocessor.types, strict=True)
-        inputs = [ColSpec("string" if kind == "text" else "double", name) for name, kind in kinds]
+        inputs = [ColSpec(_type(predictor, column), name) for column, name in enumerate(preprocessor.columns)]
     else:
         inputs = [TensorSpec(np.dtype(np.float64), (-1, preprocessor.n_inputs))]
     labels = preprocessor.labels(np.ones(1))
     return ModelSignature(Schema(inputs), Schema([ColSpec("long" if labels.dtype.kind == "i" else "string")]))
+
+
+def _type(predictor: Predictor, column: int) -> str | AnyType:
+    """pandas reads whole numbers as integers, or as floats if one is missing, and MLflow has no type for both."""
+    if levels := predictor.preprocessor.categories.get(column):
+        return AnyType() if all(NUMBER_OR_TRUTH.fullmatch(level) for level in levels) else "string"
+    return AnyType() if column in predictor.whole_inputs else "double"
 
 
 def _load_pyfunc(path: str) -> Predictor:

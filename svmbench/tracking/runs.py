@@ -19,6 +19,8 @@ BY_TIME = "convergence/primal_by_microsecond"
 SERIES = "series/"
 DETAILS_FILE = "details.json"
 MODEL_FOLDER = "model"
+PREDICTOR_FOLDER = "model/data/predictor"
+SAVE_A_MODEL = "Train again with save_model=true; the solver must end with weights or dual coefficients."
 
 SCHEMA_TAG = "svmbench.schema"
 ENTRY_TAG = "svmbench.entry"
@@ -66,6 +68,24 @@ def search(
             return
 
 
+def find(client: MlflowClient, experiment_ids: list[str], reference: str) -> Run:
+    """The whole trial whose run id starts with `reference`, or for "latest" the newest with a model."""
+    if reference == "latest":
+        condition = f"tags.`{FILES_TAG}` LIKE '%{MODEL_FOLDER}%'"
+    elif re.fullmatch("[0-9a-f]+", reference):
+        condition = f"attributes.run_id LIKE '{reference}%'"
+    else:
+        raise InputError(f"{reference!r} is not a run's id. Copy one from `svmbench ui`, or say `latest`.")
+    found = client.search_runs(experiment_ids, f"{WHOLE_TRIALS} AND {condition}", max_results=2)  # newest first
+    if not found and reference == "latest":
+        raise InputError(f"No run has saved a model.\n{SAVE_A_MODEL}")
+    if not found:
+        raise InputError(f"No run's id starts with {reference}. Check it and --results-dir, or say `latest`.")
+    if len(found) > 1 and reference != "latest":
+        raise InputError(f"Several runs' ids start with {reference}. Give more of the id.")
+    return found[0]
+
+
 def of_batch(client: MlflowClient, experiment_ids: list[str], batch_id: str) -> dict[str, RunInfo]:
     """The runs that a batch has got so far, whole, partial or since deleted, by entry."""
     found = search(client, experiment_ids, f"tags.`{ENTRY_TAG}` LIKE '{batch_id}-%'", ViewType.ALL)
@@ -107,7 +127,9 @@ def _name(trial: Trial) -> str:
     """Such as "smo C=0.5 seed=1": the legend of every chart."""
     solver = trial.tags.get("svmbench.label") or trial.params.get("solver", "trial")
     shown = [key for key in ("C", "seed", "split.fold") if key in trial.params]
-    return _text(" ".join([solver, *(f"{key.removeprefix('split.')}={trial.params[key]}" for key in shown)]), 250)
+    settings = [f"{key.removeprefix('split.')}={trial.params[key]}" for key in shown]
+    warning = [] if trial.status == "converged" else [f"({trial.status})"]
+    return _text(" ".join([solver, *settings, *warning]), LONGEST_KEY)
 
 
 def _tags(entry: Entry) -> dict[str, str]:

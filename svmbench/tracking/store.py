@@ -174,6 +174,24 @@ class Store:
                 return {}
             return json.loads(Path(client.download_artifacts(trial.run_id, runs.DETAILS_FILE, folder)).read_bytes())
 
+    def find(self, reference: str) -> Trial:
+        """The trial whose run id starts so; for "latest", the newest that saved a model."""
+        with self.session() as client:
+            from svmbench.tracking import experiments, runs
+
+            ids = [experiment.experiment_id for experiment in experiments.every(client)]
+            return runs.read(client, runs.find(client, ids, reference), curves=False)
+
+    def predictor(self, trial: Trial) -> Predictor:
+        """The model that a stored trial saved. Only its arrays and JSON are read, so no store can make this run code."""
+        with self.session() as client, tempfile.TemporaryDirectory() as folder:
+            from svmbench.runner.predictor import Predictor
+            from svmbench.tracking import runs
+
+            if not runs.has_artifact(trial, runs.MODEL_FOLDER):
+                raise InputError(f"Run {trial.run_id} has no saved model.\n{runs.SAVE_A_MODEL}")
+            return Predictor.load(Path(client.download_artifacts(trial.run_id, runs.PREDICTOR_FOLDER, folder)))
+
     def attach_report(self, experiment: str, folder: Path) -> None:
         """Make the report in `folder` reachable from the experiment's page in MLflow's UI."""
         with self.session(f"The report itself is complete, in {folder}.") as client:

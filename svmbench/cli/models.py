@@ -1,0 +1,144 @@
+"""`svmbench predict` and `svmbench export`: using the model that a run saved."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from svmbench import data
+from svmbench.cli.store_options import add_store_options
+from svmbench.errors import InputError
+from svmbench.tracking import Store
+from svmbench.trial import Trial
+
+if TYPE_CHECKING:
+    from svmbench.runner.predictor import Predictor
+
+
+def predict(argv: list[str]) -> int:
+    parser = _parser("predict", "Label the rows of a file with a saved model. The result is CSV, a line for each row.")
+    parser.add_argument("file", metavar="FILE", type=Path, help="in any format that data=file reads")
+    parser.add_argument("--out", type=Path, metavar="PATH", help="default: standard output")
+    parser.add_argument("--scores", action="store_true", help="add the decision values")
+    args = parser.parse_args(argv)
+    if not args.file.expanduser().is_file():
+        raise InputError(f"There is no file {args.file}. Name the file whose rows are to be labelled.")
+    trial, predictor = _load(args)
+    _check_free([args.out] if args.out else [], [args.file, *_training_files(trial)], args.force)
+
+    from svmbench.report.markup import to_csv
+
+    features = data.read_features(args.file, predictor.preprocessor)
+    if args.scores:
+        decision = predictor.decision(features)
+        columns = {"prediction": predictor.preprocessor.labels(decision), "decision": decision}
+    else:
+        columns = {"prediction": predictor.predict(features)}
+    table = to_csv([list(columns), *zip(*(map(str, column.tolist()) for column in columns.values()), strict=True)])
+    if args.out:
+        _write(args.out, [table])
+        print(f"Wrote {features.values.shape[0]:,} predictions to {args.out}")
+    else:
+        sys.stdout.write(table.removeprefix("\ufeff"))  # the mark is for Excel, and would confuse a pipe
+    return 0
+
+
+def export(argv: list[str]) -> int:
+    parser = _parser("export", "Write a saved model in another program's format.")
+    parser.add_argument("--format", choices=["libsvm", "perceptron"], default="libsvm", help="default: libsvm")
+    parser.add_argument("--out", type=Path, metavar="PATH", help="default: the start of the run's id, and .model")
+    parser.add_argument("--data", type=Path, metavar="FILE", help="also write its rows as svm-predict needs them")
+    args = parser.parse_args(argv)
+    if args.data and args.format != "libsvm":
+        raise InputError("--data prepares rows for svm-predict. Leave it out, or use --format libsvm.")
+    trial, predictor = _load(args)
+    out = args.out or Path(f"{str(trial.run_id)[:8]}.model")
+
+    from svmbench.runner import export
+
+    if args.format == "perceptron":
+        files: Mapping[Path, Sequence[str]] = {
+            out: export.perceptron_model(predictor, float(trial.params.get("solver.eta", 1)))
+        }
+    else:
+        files = _libsvm_files(predictor, out, args.data)
+    _check_free(files, [*filter(None, [args.data]), *_training_files(trial)], args.force)
+    for path, lines in files.items():
+        _write(path, (f"{line}\n" for line in lines))
+        print(f"Wrote {path}")
+    print(*_advice(predictor, args.format, list(files)), sep="\n")
+    return 0
+
+
+def _parser(command: str, description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(f"svmbench {command}", description=description)
+    parser.add_argument("run", metavar="RUN", help="a run's id, its first characters, or `latest`")
+    parser.add_argument("--force", action="store_true", help="replace an existing output file (never an input)")
+    add_store_options(parser)
+    return parser
+
+
+def _load(args: argparse.Namespace) -> tuple[Trial, Predictor]:
+    store = Store(args.tracking_uri, args.results_dir, create=False)
+    trial = store.find(args.run)
+    return trial, store.predictor(trial)
+
+
+def _training_files(trial: Trial) -> list[Path]:
+    return [Path(trial.params[key]) for key in ("data.path", "data.test_path") if key in trial.params]
+
+
+def _check_free(outputs: Iterable[Path], inputs: list[Path], force: bool) -> None:
+    for path in filter(Path.exists, outputs):
+        if any(source.exists() and path.samefile(source) for source in map(Path.expanduser, inputs)):
+            raise InputError(f"{path} is an input, and is never overwritten. Choose another name with --out.")
+        if not force:
+            raise InputError(f"{path} exists. Choose another name with --out, or replace it with --force.")
+
+
+def _write(path: Path, parts: Iterable[str]) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(parts)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place with --out.") from None
+
+
+def _libsvm_files(predictor: Predictor, out: Path, rows: Path | None) -> dict[Path, list[str]]:
+    from svmbench.runner import export
+
+    preprocessor = predictor.preprocessor
+    files = {out: list(export.libsvm_model(predictor))}
+    if ranges := export.libsvm_ranges(preprocessor):
+        files[Path(f"{out}.range")] = ranges
+    if rows:
+        X = preprocessor.transform(data.read_features(rows, preprocessor))
+        files[Path(f"{out}.data")] = list(export.libsvm_rows([0] * X.shape[0], X, preprocessor))
+    return files
+
+
+def _advice(predictor: Predictor, form: str, files: list[Path]) -> list[str]:
+    """How to use the files, and what they cannot say themselves."""
+    from svmbench.runner import export
+
+    preprocessor, model = predictor.preprocessor, files[0]
+    negative, positive = preprocessor.classes
+    if form == "perceptron":
+        encoded = " Text columns come last, one weight for each category." if preprocessor.categories else ""
+        return [f"w.x + b >= 0 on unscaled rows means {positive!r}, and below zero {negative!r}.{encoded}"]
+    ranges, rows = Path(f"{model}.range"), Path(f"{model}.data")
+    if rows in files:
+        lines = [f"Use: svm-predict -q {rows} {model} predictions"]
+    elif preprocessor.categories or (preprocessor.spread is not None and ranges not in files):
+        lines = ["svm-scale cannot prepare rows for this model. Export again with --data FILE."]
+    elif ranges in files:
+        lines = [f"Use: svm-scale -r {ranges} FILE > scaled && svm-predict scaled {model} predictions"]
+    else:
+        lines = [f"Use: svm-predict FILE {model} predictions"]
+    if tuple(map(str, export.libsvm_labels(preprocessor))) != preprocessor.classes:
+        lines.append(f"LIBSVM's labels are integers: -1 stands for {negative!r} and 1 for {positive!r}.")
+    return lines
