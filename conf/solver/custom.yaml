@@ -1,0 +1,3 @@
+# Your own class: solver._target_=my_svm.MySVM. Give it further arguments with +solver.NAME=VALUE.
+name: custom
+_target_: null

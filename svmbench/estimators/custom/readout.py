@@ -1,0 +1,160 @@
+"""Finding w, alpha and b in a fitted object.
+
+Names only suggest what an attribute is: half the textbooks write w.x - b, and some keep b inside w. So every plausible
+reading is tried, and one counts only if it reproduces the object's own predictions.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from svmbench.estimators.custom.predictions import Predictions, spread_rows
+from svmbench.problem import Model, Problem
+from svmbench.solvers.certify import hinge_loss
+from svmbench.solvers.expansion import model_of
+
+# Each also with an underscore before or after it.
+WEIGHTS = ("coef", "w", "W", "weights", "weight", "theta", "beta", "omega")
+ALPHAS = ("dual_coef", "alpha", "alphas", "a", "lambdas", "multipliers", "lagr_multipliers", "lagrange_multipliers")
+INTERCEPTS = ("intercept", "b", "bias", "rho", "threshold", "w0")
+NEAR_ROWS = 32  # readings differ most near their boundaries
+DISAGREEMENT = 0.03  # the share of the probed rows that rounding, or dropping tiny alphas, can explain
+
+UNCHECKED = "so its predictions were scored but its convergence was not checked."
+FLIPPED = "predict returns the opposite of the sign of f(x): look for a sign error in predict, or in w or alpha."
+WITHOUT_B = "predict leaves out the intercept b = {:.4g}: add b to f(x) before taking its sign."
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    model: Model | None  # the function that the object predicts with, faults included
+    alpha: np.ndarray | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class _Guess:
+    model: Model
+    values: np.ndarray  # f on the training rows
+    faults: list[str]
+
+
+@np.errstate(all="ignore")
+def read_out(estimator: Any, problem: Problem, predict: Predictions) -> Reading:
+    alpha = _find_alpha(estimator, problem)
+    models = list(_models(estimator, problem, alpha))
+    if not models:
+        return Reading(None, notes=[f"It shows neither weights (w) nor dual coefficients (alpha), {UNCHECKED}"])
+    for model in models:
+        if not all(np.isfinite(part).all() for part in (model.b, model.w, model.coef) if part is not None):
+            return Reading(model, alpha)
+
+    guesses = [guess for model in models for guess in _guesses(model, problem)]
+    near = [np.argsort(np.abs(guess.values))[:NEAR_ROWS] for guess in guesses]
+    rows = np.unique(np.concatenate([spread_rows(len(problem.y)), *near]))
+    answers = predict(problem.X[rows])
+    best = min(
+        guesses,
+        key=lambda guess: (_disagreement(guess, rows, answers), len(guess.faults), hinge_loss(problem, guess.values)),
+    )
+    if _disagreement(best, rows, answers) > DISAGREEMENT:
+        cause = "it may rescale the features, use another kernel, or have a fault in predict"
+        note = f"Its w or alpha, under the {problem.kernel.name} kernel, does not give its predictions ({cause}),"
+        return Reading(None, notes=[f"{note} {UNCHECKED}"])
+    return Reading(best.model, alpha, best.faults)
+
+
+def _disagreement(guess: _Guess, rows: np.ndarray, answers: np.ndarray) -> float:
+    values = guess.values[rows]
+    return float(np.mean(((values >= 0) != (answers >= 0)) & (np.abs(values) > 1e-9)))
+
+
+def _guesses(model: Model, problem: Problem) -> Iterator[_Guess]:
+    """The model under either convention for b, and as it would be with each usual fault in predict."""
+    values = replace(model, b=0.0).decision(problem, problem.X)
+    intercepts = [(model.b, [])] + ([(-model.b, []), (0.0, [WITHOUT_B.format(model.b)])] if model.b else [])
+    flipped = Model(0.0, *(None if part is None else -part for part in (model.w, model.coef)))
+    for b, faults in intercepts:
+        yield _Guess(replace(model, b=b), values + b, faults)
+        yield _Guess(replace(flipped, b=-b), -values - b, [*faults, FLIPPED])
+
+
+def _models(estimator: Any, problem: Problem, alpha: np.ndarray | None) -> Iterator[Model]:
+    width = problem.X.shape[1]
+    b = next((float(array.item()) for _, array in _named(estimator, INTERCEPTS) if array.size == 1), 0.0)
+    if problem.kernel.name == "linear":
+        for _, array in _named(estimator, WEIGHTS):
+            w = array.ravel()
+            if len(w) == width:
+                yield Model(b, w)
+            elif len(w) == width + 1:
+                yield from (Model(float(w[-1]), w[:-1]), Model(float(w[0]), w[1:]))
+    if alpha is not None:
+        yield model_of(problem, alpha * problem.y, b)
+
+
+def _find_alpha(estimator: Any, problem: Problem) -> np.ndarray | None:
+    """One alpha for each training row, though the object may keep only those of its support vectors."""
+    y = problem.y
+    for name, array in _named(estimator, ALPHAS):
+        values = array.ravel()
+        if not len(values):  # no support vectors
+            return np.zeros(len(y))
+        if len(values) == 1 or (rows := _find_rows(estimator, problem, len(values))) is None:
+            continue
+        includes_y = (values < 0).any() and (name == "dual_coef" or (values * y[rows] >= 0).all())
+        alpha = np.zeros(len(y))
+        alpha[rows] = values * y[rows] if includes_y else values
+        return alpha
+    return None
+
+
+def _find_rows(estimator: Any, problem: Problem, count: int) -> np.ndarray | None:
+    """Which `count` training rows the object kept, told by its indices, its mask or its copy of those rows."""
+    n, width = problem.X.shape
+    values = [getattr(estimator, "support_", None), *getattr(estimator, "__dict__", {}).values()]
+    arrays = [array for array in map(_as_array, values) if array is not None]
+    for array in arrays:
+        rows = np.flatnonzero(array) if array.dtype == bool and array.size == n else array.ravel()
+        if rows.dtype.kind in "iu" and len(rows) == count == len(np.unique(rows[(rows >= 0) & (rows < n)])):
+            return rows
+    labels = next((array.ravel() for array in arrays if array.size == count and (abs(1.0 * array) == 1).all()), None)
+    for array in arrays:
+        if array.shape == (count, width) and (matched := _match_rows(array, labels, problem)) is not None:
+            return matched
+    return np.arange(n) if count == n else None
+
+
+def _match_rows(points: np.ndarray, labels: np.ndarray | None, problem: Problem) -> np.ndarray | None:
+    def key(x: Any, label: float) -> tuple[int, bool]:
+        dense = x.toarray() if sparse.issparse(x) else x
+        return hash(dense.astype(np.float32).tobytes()), labels is not None and label > 0
+
+    unclaimed = defaultdict(list)
+    for i in reversed(range(len(problem.y))):
+        unclaimed[key(problem.X[i], problem.y[i])].append(i)
+    try:
+        return np.array([unclaimed[key(x, 0 if labels is None else labels[k])].pop() for k, x in enumerate(points)])
+    except IndexError:
+        return None
+
+
+def _named(estimator: Any, names: tuple[str, ...]) -> Iterator[tuple[str, np.ndarray]]:
+    for name in names:
+        for spelling in (f"{name}_", name, f"_{name}"):
+            value = getattr(estimator, spelling, None)
+            if (array := _as_array(value.toarray() if sparse.issparse(value) else value)) is not None:
+                yield name, array.astype(np.float64)
+
+
+def _as_array(value: Any) -> np.ndarray | None:
+    with suppress(ValueError, TypeError, RuntimeError):  # a ragged list, or a tensor that will not convert
+        array = np.asarray(value)
+        if array.dtype.kind in "biuf":
+            return array
+    return None
