@@ -51,7 +51,7 @@ def ratios(outcomes: Sequence[Outcome]) -> Iterator[Table | str]:
         if pace and ours:
             leads.append(_median_time(pace) / min(map(_median_time, ours)))
     yield _table(rows)
-    yield "ratio: the fastest peer's median time over this one's. above: the objective's relative excess over the optimum."
+    yield "ratio: the fastest peer's median time over this one's. above: the relative excess over the optimum."
     if leads:
         yield (
             f"Our fastest converged solver against the fastest peer: geometric mean {geometric_mean(leads):.2f}x, "

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from svmbench import data
-from svmbench.clock import Clock
 from svmbench.data import Dataset, Split
 from svmbench.problem import Matrix, Problem, Solution
 from svmbench.runner import machine, pictures, posing, scores, source
