@@ -1,0 +1,136 @@
+"""Compiled access to the rows of a dense or CSR matrix, through one type so that each loop compiles once."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from scipy import sparse
+
+from svmbench.errors import InputError
+from svmbench.problem import Matrix
+
+LARGEST_SQUARED_NORM = 1e150  # leaves room to square it
+
+# Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning. These loops allocate nothing,
+# and without reference counts (_nrt) each row access is spared several atomic operations.
+_OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "_nrt": False}
+compiled = njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+inlined = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+
+
+class Rows(NamedTuple):
+    """CSR arrays, with no `columns` when the rows are dense. Unsigned indices spare numba a test for negative ones."""
+
+    values: np.ndarray
+    columns: np.ndarray
+    starts: np.ndarray
+
+
+def rows_of(X: Matrix) -> Rows:
+    """A view of a C-ordered float64 array or CSR matrix."""
+    if sparse.issparse(X):
+        values, columns, starts = X.data, X.indices.astype(np.int32, copy=False), X.indptr
+    else:
+        values, columns, starts = X, np.empty(0, np.int32), np.arange(len(X) + 1) * X.shape[1]
+    rows = Rows(values.ravel(), columns.ravel().view(np.uint32), starts.astype(np.uint64))
+    for part in rows:
+        part.flags.writeable = False  # numba would compile again for read-only input
+    return rows
+
+
+@inlined
+def dot(rows: Rows, i: int, w: np.ndarray) -> float:
+    """x_i . w"""
+    values, columns, starts = rows
+    start, stop = starts[i], starts[i + 1]
+    total = 0.0
+    if len(columns):
+        for k in range(start, stop):
+            total += values[k] * w[columns[k]]
+    else:
+        for k in range(stop - start):
+            total += values[start + k] * w[k]
+    return total
+
+
+@inlined
+def add(rows: Rows, i: int, scale: float, w: np.ndarray) -> None:
+    """w += scale * x_i"""
+    values, columns, starts = rows
+    start, stop = starts[i], starts[i + 1]
+    if len(columns):
+        for k in range(start, stop):
+            w[columns[k]] += scale * values[k]
+    else:
+        for k in range(stop - start):
+            w[k] += scale * values[start + k]
+
+
+@intrinsic
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        flags = [cgutils.int32_t(value) for value in (0, 3, 1)]  # for reading, into every cache level, data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *flags])
+
+    return types.void(array, index), generate
+
+
+@inlined
+def prefetch(rows: Rows, i: int) -> None:
+    """Start loading the head of a row that is needed soon. In random order, waiting for memory is most of the work."""
+    values, columns, starts = rows
+    start, stop = np.int64(starts[i]), np.int64(starts[i + 1])
+    for k in range(start, min(stop + 7, start + 64), 8):
+        _prefetch(values, k)
+        if len(columns):
+            _prefetch(columns, k)
+
+
+@compiled
+def products(rows: Rows, index: np.ndarray, w: np.ndarray, out: np.ndarray) -> None:
+    """out = X[index] @ w"""
+    for k in range(len(index)):
+        out[k] = dot(rows, index[k], w)
+
+
+@compiled
+def accumulate(rows: Rows, index: np.ndarray, coef: np.ndarray, w: np.ndarray) -> None:
+    """w += coef @ X[index]"""
+    for k in range(len(index)):
+        if coef[k] != 0:
+            add(rows, index[k], coef[k], w)
+
+
+def squared_norms(rows: Rows) -> np.ndarray:
+    """x_i . x_i for each row."""
+    norms = np.empty(len(rows.starts) - 1)
+    _fill_squared_norms(rows, norms)
+    if not norms.max() < LARGEST_SQUARED_NORM:
+        raise InputError("The features are so large that their products overflow. Scale them.")
+    return norms
+
+
+@compiled
+def _fill_squared_norms(rows: Rows, out: np.ndarray) -> None:
+    values, _, starts = rows
+    for i in range(len(out)):
+        total = 0.0
+        for k in range(starts[i], starts[i + 1]):
+            total += values[k] * values[k]
+        out[i] = total
+
+
+@inlined
+def shuffle(order: np.ndarray, count: int, state: np.uint64) -> np.uint64:
+    """Shuffle order[:count] with a linear congruential generator, and return its next state."""
+    for k in range(count - 1, 0, -1):
+        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        j = ((state >> np.uint64(32)) * np.uint64(k + 1)) >> np.uint64(32)
+        order[k], order[j] = order[j], order[k]
+    return state
