@@ -1,0 +1,131 @@
+"""Dual coordinate descent for linear problems, with the intercept not penalised.
+
+One alpha cannot move alone without breaking sum(alpha * y) = 0, so that constraint goes into an augmented Lagrangian
+whose multiplier, updated after each sweep, is the intercept. The rows are centred, which removes the largest
+eigenvalue of most sparse data; the mean is carried in scalars, so sparse rows stay sparse.
+"""
+
+import numpy as np
+
+from svmbench.clock import Budget
+from svmbench.errors import InputError
+from svmbench.problem import Problem, Solution
+from svmbench.solvers.bracket import Bracket
+from svmbench.solvers.certify import best_intercept, hinge_loss, make_feasible
+from svmbench.solvers.compiled_rows import (
+    Rows,
+    accumulate,
+    add,
+    compiled,
+    dot,
+    prefetch,
+    products,
+    rows_of,
+    shuffle,
+    squared_norms,
+)
+from svmbench.solvers.features import Features
+
+MAX_ITER = 100_000  # sweeps
+PENALTY = 0.1  # on sum(alpha * y)^2, relative to the mean squared norm of the centred rows
+PASSES_BETWEEN_CHECKS = 10  # of the gap, in visits to rows over the number of rows
+
+
+def solve(problem: Problem, budget: Budget) -> Solution:
+    """Sweep until the relative duality gap is within `tol`."""
+    if problem.kernel.name != "linear":
+        raise InputError("cd solves linear problems only. Use kernel=linear, or solver=smo.")
+    descent, bracket = _Descent(problem), Bracket(problem, budget, MAX_ITER)
+    sweeps = 0
+    while True:
+        sweeps += descent.sweep(bracket.max_iter - sweeps, budget.seed % 2**32 + sweeps)
+        descent.offer(bracket)
+        if status := bracket.verdict(sweeps, budget.tol):
+            return bracket.solution(status, sweeps)
+
+
+class _Descent:
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.features = problem, Features.of(problem.X)
+        self.rows, (n, width) = rows_of(self.features.X), self.features.X.shape
+        self.every_row, norms = np.arange(n), squared_norms(self.rows)
+        self.alpha, self.w, self.b = np.zeros(n), np.zeros(width), 0.0  # w is (alpha * y) @ X, not centred
+        self.along_mean = self.values(self.combine(np.full(n, 1 / n)))
+        centred_norms = np.maximum(norms - 2 * self.along_mean + self.along_mean.mean(), 1e-14 * norms)
+        self.penalty = max(PENALTY * centred_norms.mean(), 0.1 / problem.upper.sum())
+        self.curvatures = centred_norms + self.penalty
+        self.violation = np.inf
+
+    def values(self, w: np.ndarray) -> np.ndarray:
+        values = np.empty(len(self.alpha))
+        products(self.rows, self.every_row, w, values)
+        return values
+
+    def combine(self, coef: np.ndarray) -> np.ndarray:
+        w = np.zeros(len(self.w))
+        accumulate(self.rows, self.every_row, coef, w)
+        return w
+
+    def sweep(self, max_sweeps: int, seed: int) -> int:
+        """Start from all rows and shrink, until the violation has halved or it is time for a check."""
+        n, entries = len(self.alpha), len(self.rows.values)
+        visits = n * min(max(PASSES_BETWEEN_CHECKS, 10**4 // n), 1 + 10**8 // (entries + 20 * n))
+        sweeps, self.b, self.violation = _sweeps(
+            self.rows, self.problem.y, self.problem.upper, self.curvatures, self.along_mean, self.penalty, self.alpha,
+            self.w, self.b, self.every_row.copy(), self.violation / 2, visits, max_sweeps, seed,
+        )  # fmt: skip
+        return sweeps
+
+    def offer(self, bracket: Bracket) -> None:
+        """Offer the nearest balanced alpha and its model. The free alphas absorb the imbalance where they can."""
+        problem, y = self.problem, self.problem.y
+        leeway = np.minimum(self.alpha, problem.upper - self.alpha)
+        alpha = make_feasible(problem, self.alpha - y * leeway * (self.alpha @ y / (leeway.sum() or 1.0)))
+        w = self.combine(alpha * y)
+        values = self.values(w)
+        b = best_intercept(problem, values)
+        bracket.offer_alpha(alpha, w @ w)
+        bracket.offer_model(self.features.model(w, b, alpha * y), float(w @ w / 2 + hinge_loss(problem, values + b)))
+
+
+@compiled
+def _sweeps(
+    rows: Rows, y: np.ndarray, upper: np.ndarray, curvatures: np.ndarray, along_mean: np.ndarray, penalty: float,
+    alpha: np.ndarray, w: np.ndarray, b: float, active: np.ndarray, target: float, visits: int, max_sweeps: int,
+    seed: int,
+) -> tuple[int, float, float]:  # fmt: skip
+    """Optimise the active alphas one by one in random order. Returns the sweeps made, b and the last violation.
+
+    A row at a bound is dropped when it is further from moving than the last sweep's worst violator was from rest.
+    """
+    imbalance = w_along_mean = mean_norm = 0.0
+    for i in range(len(y)):
+        imbalance += alpha[i] * y[i]
+        w_along_mean += alpha[i] * y[i] * along_mean[i]
+        mean_norm += along_mean[i] / len(y)
+    size, sweeps, violation, state = len(active), 0, np.inf, np.uint64(seed)
+    while sweeps < max_sweeps and visits > 0:
+        state = shuffle(active, size, state)
+        worst, kept = 0.0, 0
+        for k in range(size):
+            prefetch(rows, active[min(k + 3, size - 1)])
+            i = active[k]
+            centred = dot(rows, i, w) - w_along_mean + imbalance * (mean_norm - along_mean[i])
+            slope = 1 - y[i] * (centred + b + penalty * imbalance)
+            held = alpha[i] == (upper[i] if slope > 0 else 0.0)
+            if held and abs(slope) > violation:
+                continue
+            active[kept] = i
+            kept += 1
+            if not held:
+                worst = max(worst, abs(slope))
+                moved = min(max(alpha[i] + slope / curvatures[i], 0.0), upper[i])
+                change, alpha[i] = (moved - alpha[i]) * y[i], moved
+                add(rows, i, change, w)
+                imbalance += change
+                w_along_mean += change * along_mean[i]
+        b += penalty * imbalance
+        sweeps, visits, size, violation = sweeps + 1, visits - size, kept, worst
+        if violation <= target:
+            break
+    return sweeps, b, violation

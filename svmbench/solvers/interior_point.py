@@ -1,0 +1,150 @@
+"""Mehrotra's predictor-corrector interior-point method for linear problems, on the (d+1)-square normal equations.
+
+Alpha pairs with its row's `surplus` beyond the margin, and its `room` below the bound with the row's hinge `loss`.
+All four stay positive while the products of the pairs are driven to zero.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from svmbench.clock import Budget, Clock
+from svmbench.errors import InputError
+from svmbench.problem import Problem, Solution, Status
+from svmbench.solvers import gram
+from svmbench.solvers.bracket import Bracket
+from svmbench.solvers.certify import best_intercept, hinge_loss, make_feasible
+from svmbench.solvers.compiled_rows import accumulate, products, rows_of, squared_norms
+from svmbench.solvers.features import Features
+
+MAX_ITER = 200
+MAX_FEATURES = 5000  # a matrix of 200 MB, and about a second to factorise it
+TO_BOUNDARY = 0.995  # the share of the longest possible step that is taken
+
+
+class _Iterate(NamedTuple):
+    """A point, or a direction."""
+
+    plane: np.ndarray  # w, then b
+    alphas: np.ndarray  # rows: alpha, room
+    slacks: np.ndarray  # rows: surplus, loss
+
+
+def solve(problem: Problem, budget: Budget, *, gap: float = 1e-8) -> Solution:
+    """Solve to a relative gap of `gap`, or of `tol` if that is smaller. The last digits cost few iterations."""
+    if isinstance(gap, bool) or not isinstance(gap, int | float) or not gap > 0:
+        raise InputError(f"solver.gap must be a positive number, not {gap!r}.")
+    if problem.kernel.name != "linear":
+        raise InputError("ipm solves linear problems only. Use kernel=linear, or solver=smo.")
+    method, bracket = _Method(problem), Bracket(problem, budget, MAX_ITER)
+    point, iterations = method.start(), 0
+    with np.errstate(all="ignore"):  # a step that breaks down is caught by its result
+        while True:
+            method.offer(point, bracket)
+            if status := bracket.verdict(iterations, min(gap, budget.tol)):
+                break
+            following = method.advance(point, budget.clock)
+            if following is None:
+                status = Status.TIMEOUT if budget.clock.expired else Status.STALLED
+                break
+            point, iterations = following, iterations + 1
+        method.round_alpha(point, bracket, min(10 * gap, budget.tol))
+    return bracket.solution(status, iterations)
+
+
+class _Method:
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.y = problem, problem.y
+        self.features = Features.of(problem.X)
+        self.size = self.features.X.shape[1] + 1
+        if self.size > MAX_FEATURES + 1:
+            raise InputError(
+                f"ipm takes at most {MAX_FEATURES:,} features: for {self.size - 1:,} it would factorise a matrix of "
+                f"{8 * self.size**2 / 1e6:,.0f} MB at every step. Use solver=smo or solver=cd."
+            )
+        self.rows, self.every_row = rows_of(self.features.X), np.arange(len(self.y))
+        squared_norms(self.rows)  # refuses features that would overflow
+
+    def values(self, plane: np.ndarray) -> np.ndarray:
+        """X w + b"""
+        values = np.empty(len(self.y))
+        products(self.rows, self.every_row, plane, values)
+        return values + plane[-1]
+
+    def combine(self, alpha: np.ndarray) -> np.ndarray:
+        """(alpha * y) @ [X, 1]"""
+        total, coef = np.zeros(self.size), alpha * self.y
+        accumulate(self.rows, self.every_row, coef, total)
+        total[-1] = coef.sum()
+        return total
+
+    def start(self) -> _Iterate:
+        alpha = make_feasible(self.problem, self.problem.upper / 2)
+        return _Iterate(
+            np.zeros(self.size), np.array([alpha, self.problem.upper - alpha]), np.full((2, len(alpha)), 2.0)
+        )
+
+    def offer(self, point: _Iterate, bracket: Bracket) -> None:
+        alpha = make_feasible(self.problem, point.alphas[0])
+        implied = self.combine(alpha)
+        bracket.offer_alpha(alpha, implied[:-1] @ implied[:-1])
+        plane = point.plane
+        if self.features.columns is not None:  # the model will be an expansion, so it must be alpha's own
+            plane = np.append(implied[:-1], best_intercept(self.problem, self.values(implied)))
+        w = plane[:-1]
+        primal = float(w @ w / 2 + hinge_loss(self.problem, self.values(plane)))
+        bracket.offer_model(self.features.model(w, plane[-1], alpha * self.y), primal)
+
+    def round_alpha(self, point: _Iterate, bracket: Bracket, gap: float) -> None:
+        """Put the alphas that tend to a bound on it, so that support vectors can be counted, if `gap` still holds."""
+        (alpha, room), (surplus, loss), upper = point.alphas, point.slacks, self.problem.upper
+        alpha = np.where(alpha < surplus * alpha.max(), 0, np.where(room < loss * upper, upper, alpha))
+        alpha = make_feasible(self.problem, alpha)
+        w = self.combine(alpha)[:-1]
+        if (dual := float(alpha.sum() - w @ w / 2)) >= bracket.primal * (1 - gap):
+            bracket.alpha, bracket.dual = alpha, dual
+
+    def advance(self, point: _Iterate, clock: Clock) -> _Iterate | None:
+        """The next point, or None when float64 or the time has run out."""
+        plane, alphas, slacks = point
+        pairs, ratios = alphas * slacks, slacks / alphas
+        weights = 1 / (ratios[0] + ratios[1])
+        if pairs.sum() < 1e-15 * alphas[0].sum() or (factor := self._factorise(weights, clock)) is None:
+            return None
+        stationarity = self.combine(alphas[0]) - np.append(plane[:-1], 0)
+        margin = 1 - self.y * self.values(plane) + slacks[0] - slacks[1]
+
+        def direction(pair_changes: np.ndarray) -> _Iterate:
+            """Newton's direction to no residuals and these changes of the pairs' products."""
+            pull = pair_changes / alphas
+            drive = margin + pull[0] - pull[1]
+            plane = lapack.dpotrs(factor, stationarity + self.combine(weights * drive), lower=True)[0]
+            alpha = weights * (drive - self.y * self.values(plane))
+            both = np.array([alpha, -alpha])
+            return _Iterate(plane, both, pull - ratios * both)
+
+        predictor = direction(-pairs)
+        predicted = _moved(point, predictor, 1.0)
+        centring = (np.vdot(predicted.alphas, predicted.slacks) / pairs.sum()) ** 3
+        corrector = direction(centring * pairs.mean() - pairs - predictor.alphas * predictor.slacks)
+        following = _moved(point, corrector, TO_BOUNDARY)
+        return following if all(np.isfinite(part).all() for part in following) else None
+
+    def _factorise(self, weights: np.ndarray, clock: Clock) -> np.ndarray | None:
+        matrix = np.zeros((self.size, self.size))
+        gram.add_outer_products(matrix, self.rows, self.every_row, weights, clock)
+        diagonal = matrix.ravel()[:: self.size + 1]
+        diagonal *= 1 + 1e-14  # collinear features would otherwise leave it indefinite by rounding
+        diagonal[:-1] += 1
+        factor, failure = lapack.dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)
+        return None if failure or clock.expired else factor
+
+
+def _moved(point: _Iterate, direction: _Iterate, share: float) -> _Iterate:
+    """A whole step, or this share of the way to the boundary if that is nearer."""
+    fastest_fall = -min((direction.alphas / point.alphas).min(), (direction.slacks / point.slacks).min())
+    length = share / max(fastest_fall, share)
+    return _Iterate(*(part + length * change for part, change in zip(point, direction, strict=True)))
