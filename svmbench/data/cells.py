@@ -114,7 +114,7 @@ class Column:
         is_word = np.isnan(self._readings)
         for index in np.flatnonzero(is_word):
             text = str(self._distinct[1][index])
-            is_word[index] = not notation.is_absent_number(text) and spelling(text).casefold() not in self._missing
+            is_word[index] = not (notation.is_absent_number(text) or (self._missing and not self._texts[index]))
         return is_word
 
     @cached_property

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from svmbench.data import memory, notation
-from svmbench.data.header import Row, extent, find_top
+from svmbench.data.header import Row, extent, find_top, is_numeric
 from svmbench.data.settings import Layout
 from svmbench.data.table import Table, skipped_note, tidy
 from svmbench.errors import InputError
@@ -22,6 +22,7 @@ _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", " ": "s
 _SAMPLE_ROWS = 120
 _SAMPLE_CELLS = 20_000
 _BYTES_A_CELL = 24  # pandas' chunks, its columns, and our matrix
+_MARKERS = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 _NO_DECIMAL = "\x01"  # a mark that no file uses: fractions stay text until their column shows how to read them
 
 
@@ -41,12 +42,13 @@ def read(path: Path, text: str, layout: Layout, notes: list[str]) -> Table:
 
     lines = text.count("\n") + 1
     memory.require(lines * length * _BYTES_A_CELL, f"Reading {lines:,} rows of {path}", "Make a file with fewer rows.")
-    frame = _parse(path, text, separator, decimal, top.first_data, max(map(len, body)) + 1)
+    frame = _parse(path, text, separator, decimal, top.first_data, body)
     kind = f"{_SEPARATORS.get(separator, repr(separator))}-separated, {'header' if header else 'no header'}"
     notes = [kind + (", decimal commas" if decimal == "," else ""), *notes, *skipped_note(top.skipped)]
     table = tidy(Table(path, frame, header, notes, decimal, layout.missing))
     _refuse_ragged_rows(path, text, separator, frame, table.frame.index, min(length, max(map(extent, body))), length)
-    _refuse_open_quotes(table, separator)
+    if '"' in text:
+        _refuse_open_quotes(table, separator)
     return table
 
 
@@ -83,9 +85,9 @@ def _guess_separator(path: Path, text: str, layout: Layout) -> str:
         length = _commonest_length(rows) if rows else 0
         regular = [row for row in rows if len(row) == length]
         if length > 1 and 2 * len(regular) >= len(rows):
-            words = [cell for row in regular[-10:] for cell in row if notation.is_word(cell)]
-            leftovers = sum(_leftovers(word, separator) for word in words) / len(regular[-10:])
-            faults[separator] = leftovers, -len(regular) / len(rows), bool(words)
+            words = [cell for row in rows[-10:] for cell in row if notation.is_word(cell)]
+            leftovers = sum(_leftovers(word, separator) for word in words)
+            faults[separator] = leftovers, -len(regular) / len(rows), len(words)
     if faults:
         return min(faults, key=faults.__getitem__)
     return next((separator for separator in "\t;|," if separator in text), ",")
@@ -120,7 +122,13 @@ def _are_row_names(body: list[list[str]]) -> bool:
     return all(map(notation.is_word, cells)) or (all(map(str.isdecimal, cells)) and cells[0] in ("0", "1"))
 
 
-def _parse(path: Path, text: str, separator: str, decimal: str | None, skip: int, width: int) -> pd.DataFrame:
+def _parse(path: Path, text: str, separator: str, decimal: str | None, skip: int, body: list[list[str]]) -> pd.DataFrame:
+    width = max(map(len, body)) + 1
+    # Naming the usual markers keeps columns of numbers on pandas' fast path. The first column keeps its markers, or a
+    # row of nothing else would pass for an empty one.
+    numeric = {c for c in range(1, width) if is_numeric([row[c] for row in body[:9] if c < len(row)])}
+    if decimal == separator or (decimal is None and separator == ";"):
+        decimal = _NO_DECIMAL
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # columns of mixed types are sorted out later
@@ -133,8 +141,8 @@ def _parse(path: Path, text: str, separator: str, decimal: str | None, skip: int
                 skip_blank_lines=False,  # keeps the row numbers true
                 skipinitialspace=True,
                 keep_default_na=False,
-                na_values=[""],
-                decimal=decimal if decimal and decimal != separator else _NO_DECIMAL if separator == ";" else ".",
+                na_values={column: _MARKERS if column in numeric else [""] for column in range(width)},
+                decimal=decimal or ".",
             )
     except pd.errors.ParserError as error:
         if found := re.search(r"in line (\d+), saw (\d+)", str(error)):

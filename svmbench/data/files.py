@@ -37,20 +37,14 @@ def load(source: Files, selection: Selection) -> Dataset:
 
 def read_features(path: str | Path, preprocessor: Preprocessor) -> Features:
     """A file's rows as `preprocessor.transform` takes them. The file may have its label column or not."""
-    remembered = preprocessor.origin.get("layout", {})
-    layout = Layout(**remembered | {"missing": tuple(remembered.get("missing", ()))})
-    path = existing_file(path)
-    content = _read(path, layout, None, need_labels=False)[1][-1]
+    known = {level.casefold() for levels in preprocessor.categories.values() for level in levels}
+    known -= {name.casefold() for name in preprocessor.names or ()}
+    layout = Layout(**preprocessor.origin.get("layout", {}), known_words=tuple(known))
+    content = _read(existing_file(path), layout, None, need_labels=False)[1][-1]
     if isinstance(content, SparseFile):
         return svmlight.features_for(content, preprocessor)
     from svmbench.data.columns import features_of_table
 
-    known = {level.casefold() for levels in preprocessor.categories.values() for level in levels}
-    header = {name.casefold() for name in content.header or ()}
-    if header & known and not header & {name.casefold() for name in preprocessor.columns}:
-        # A few rows of nothing but words cannot show by themselves that the first is no header.
-        content = _read(path, replace(layout, header=False, skip_rows=0), None, need_labels=False)[1][-1]
-        assert not isinstance(content, SparseFile)
     return features_of_table(content, preprocessor)
 
 

@@ -11,6 +11,7 @@ from svmbench.data.settings import Layout
 Row = Sequence[str]
 
 _LONGEST_PREAMBLE = 50
+_NO_UNIT = {"", "-", "\N{EN DASH}", "\N{EM DASH}"}
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ def find_top(rows: Sequence[Row], layout: Layout) -> Top:
     if layout.skip_rows is not None and layout.header is not None:
         header, first = (used[0], used[0] + 1) if layout.header else (None, used[0])
     else:
-        header, first = _Sample(rows, used).divide(layout.header)
+        header, first = _Sample(rows, used, set(layout.known_words)).divide(layout.header)
     return Top(header, first, sum(index < first and index != header for index in used))
 
 
@@ -38,12 +39,12 @@ def extent(row: Row) -> int:
 
 
 class _Sample:
-    def __init__(self, rows: Sequence[Row], used: list[int]) -> None:
-        self._rows, self._used = rows, used
+    def __init__(self, rows: Sequence[Row], used: list[int], known_words: set[str]) -> None:
+        self._rows, self._used, self._known_words = rows, used, known_words
         lower = [rows[index] for index in used[len(used) // 2 :]]
         self._length = median_high(map(len, lower))
         self._filled = median_high(sum(map(bool, row)) for row in lower)
-        self._numeric = [_is_numeric([row[c] for row in lower[-9:] if c < len(row)]) for c in range(self._length)]
+        self._numeric = [is_numeric([row[c] for row in lower[-9:] if c < len(row)]) for c in range(self._length)]
 
     def divide(self, has_header: bool | None) -> tuple[int | None, int]:
         """The header's position, if any, and that of the first row of data."""
@@ -90,7 +91,7 @@ class _Sample:
             return False
         if any(map(notation.is_number, row)):
             return first and self._has_numbers_for_names(row, [self._rows[i] for i in self._used if i > index])
-        return any(map(notation.is_word, row))
+        return any(map(notation.is_word, row)) or (not first and set(row) <= _NO_UNIT)
 
     def _has_numbers_for_names(self, row: Row, below: list[Row]) -> bool:
         """0, 1, 2 as pandas writes them, or years or wavelengths beside a word."""
@@ -109,12 +110,14 @@ class _Sample:
     def _has_known_word(self, index: int) -> bool:
         """Whether one of the row's words comes again below it, as a category does and a name does not."""
         row = self._rows[index]
+        if any(row[column].casefold() in self._known_words for column in _word_columns(row)):
+            return True
         columns = [column for column in _word_columns(row) if column < self._length and not self._numeric[column]]
         below = [self._rows[other] for other in self._used if other > index and self._rows[other] != row]
         return any(other[column] == row[column] for other in below for column in columns if column < len(other))
 
 
-def _is_numeric(cells: list[str]) -> bool:
+def is_numeric(cells: list[str]) -> bool:
     return sum(map(notation.is_number, cells)) > sum(map(notation.is_word, cells))
 
 

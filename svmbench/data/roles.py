@@ -19,7 +19,7 @@ _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|unnamed: 0(\.\d)?|__index_level_\d__)|.*[^A-Z](Id|ID)|.*[编序学]号"
 )
 _SERIAL_NAME = re.compile(
-    r"(.*[\W_])?(index|idx|row|no\.?|nr\.?|num|number|code|key|serial)|.*id|#|level_0", re.IGNORECASE
+    r"(.*[\W_])?(index|idx|row|no\.?|nr\.?|num|number|code|key|serial)|#|level_0", re.IGNORECASE
 )
 _MOST_CLASSES = 30
 _WIDE = 100  # among this many columns some have two values by chance, so only the ends can be evident
@@ -35,8 +35,8 @@ def why_unused(column: Column) -> str | None:
     if _ID_NAME.fullmatch(name) and (column.kind == "text" or column.whole_numbers is not None):
         return "an id"
     if column.kind == "text":
-        codes, levels = column.categories()
-        return "an id or free text" if _all_but_distinct(len(levels), np.count_nonzero(codes >= 0)) else None
+        cells = column.table.frame[column.position]
+        return "an id or free text" if _all_but_distinct(cells.nunique(), cells.count()) else None
     values = column.whole_numbers
     if values is None or not _is_distinct(values):
         return None
@@ -44,7 +44,8 @@ def why_unused(column: Column) -> str | None:
     nameless_serial = (
         column.position == 0 and not names and (values.min() >= 1000 or bool((values[1:] > values[:-1]).all()))
     )
-    return "an id" if in_sequence or nameless_serial or _SERIAL_NAME.fullmatch(name) else None
+    leading_id = column.position == 0 and name.casefold().endswith("id")
+    return "an id" if in_sequence or nameless_serial or leading_id or _SERIAL_NAME.fullmatch(name) else None
 
 
 def may_be_id(column: Column) -> bool:
@@ -71,6 +72,8 @@ def evident_label(columns: Sequence[Column]) -> Column:
         if named:
             raise _no_evident_label(columns[0], named)
 
+    if table.names and len(columns) > 2 and _class_count(columns[-1]) == 1 and _class_count(columns[-2]) == 2:
+        columns = columns[:-1]  # the same remark in every row
     first, last = columns[0], columns[-1]
     wide = len(columns) > _WIDE
     two_valued = [column for column in ((first, last) if wide else columns) if _class_count(column) == 2]

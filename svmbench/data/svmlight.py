@@ -16,7 +16,7 @@ from svmbench.errors import InputError
 from svmbench.problem import Matrix
 
 _ROW = re.compile(
-    r"^[ \t]*(?:[^\s#:;]+[ \t]+)?(?:qid:\d+[ \t]+)?-?\d+:[^\s:,;]+(?:[ \t]+\d+:\S+)*[ \t]*(?:#.*)?$", re.M
+    r"^[ \t]*(?:(?:[^\s#:;,]+|[\d,]+)[ \t]+)?(?:qid:\d+[ \t]+)?-?\d+:[^\s:,;]+(?:[ \t]+\d+:\S+)*[ \t]*(?:#.*)?$", re.M
 )
 _UNLABELLED = re.compile(r"^(?=[ \t]*\d+:)", re.M)
 _SAMPLE_CHARACTERS = 1 << 16

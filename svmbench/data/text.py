@@ -6,14 +6,14 @@ import lzma
 import zlib
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from svmbench.data import memory
 from svmbench.errors import InputError
 
 _OPENERS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 # What Excel and Windows write in the commonest locales. A longer list makes wrong guesses likelier.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "gb18030", "cp1251", "cp932", "cp949", "cp950"]
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "gb18030", "cp932", "cp949")
 _CHUNK = 1 << 26
 _COPIES = 4  # the bytes, the text, and what a parser is handed
 
@@ -26,22 +26,18 @@ def signature(path: Path) -> bytes:
 def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     """The text with plain line ends, and a note on its encoding if that had to be guessed."""
     content = _read_bytes(path)
-    notes = []
-    if encoding:
-        try:
-            text = content.decode(encoding)
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f"{path} cannot be read with data.encoding={encoding}: {error}.") from error
-    elif (match := charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()) is not None:
-        text = str(match)
-        if not match.encoding.startswith(("ascii", "utf")):
-            notes.append(f"taken to be {match.encoding} (else set data.encoding)")
-    else:
-        raise InputError(f"{path} is not text, Excel, Parquet or npz. If it is text, name its data.encoding.")
+    codec = encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if codec is None:
+        raise InputError(f"{path} is not text, Excel, Parquet or npz. If it is text, set data.encoding.")
+    try:
+        text = content.decode(codec)
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"{path} cannot be read as {codec} ({error}). Set data.encoding to the one it has.") from error
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     if not text or text.isspace():
         raise InputError(f"{path} is empty. Export the data again.")
-    return text, notes
+    is_certain = encoding or codec.lower().startswith(("ascii", "utf"))
+    return text, [] if is_certain else [f"taken to be {codec} (else set data.encoding)"]
 
 
 def _read_bytes(path: Path) -> bytes:

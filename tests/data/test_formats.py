@@ -1,0 +1,202 @@
+"""LIBSVM, Excel, Parquet and npz files, and the public data sets."""
+
+import bz2
+import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from datafiles import HEADER, HOLDOUT, PREDEFINED, ROWS, SIGNS, VALUES, assert_is_sample, load, predefined, write
+from sklearn.svm import SVC
+
+from svmbench import data
+from svmbench.errors import InputError
+
+CELLS = [[*map(float, row[:3]), row[3]] for row in ROWS]
+
+
+def test_index_base_is_decided_once_for_both_files(tmp_path):
+    split = predefined(write(tmp_path, "1 0:1 1:2\n-1 1:5\n"), write(tmp_path, "-1 1:5\n", "test"))
+    assert split.X_train.toarray().tolist() == [[1, 2], [0, 5]]
+    assert split.X_test.toarray().tolist() == [[0, 5]]
+    assert split.overlap == 1
+
+
+def test_files_with_different_bases_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"counts features from 0 and .* from 1"):
+        predefined(write(tmp_path, "1 1:1 2:2\n-1 1:5\n" * 5), write(tmp_path, "1 0:1 1:2\n-1 0:5\n" * 5, "test"))
+
+
+def test_libsvm_with_comments_empty_rows_and_two_widths(tmp_path):
+    text = "\ufeff# comment\r\n-1\r\n\r\n+1 qid:3 1:2\t2:0 # why\r\n"
+    split = predefined(write(tmp_path, bz2.compress(text.encode())), write(tmp_path, "1.0 3:7\n", "test"))
+    assert split.X_train.toarray().tolist() == [[0, 0, 0], [2, 0, 0]]
+    assert split.X_test.toarray().tolist() == [[0, 0, 7]]
+    assert split.X_train.indices.dtype == np.int32
+
+
+@pytest.mark.parametrize(
+    "line", ["1 2:1 1:1", "1 1:abc", "yes 1:1", "1 1:inf", "1 1:nan", "nan 1:1", "1 5", "1 9999999999:1"]
+)
+def test_bad_libsvm_row_is_found(tmp_path, line):
+    with pytest.raises(InputError, match=r"data\.csv, row 1503\b"):
+        load(write(tmp_path, "# comment\n\n" + "1 1:1\n-1 2:1\n" * 750 + line + "\n1 1:1\n"))
+
+
+def test_huge_index_is_refused_before_allocating(tmp_path, monkeypatch):
+    monkeypatch.setattr("svmbench.data.memory.available", lambda: 16e9)
+    dataset = load(write(tmp_path, "1 2000000000:1\n-1 1:1\n" * 2))
+    with pytest.raises(InputError, match=r"needs about [\d.]+ GB .* 16\.0 GB is free\. Number the features"):
+        data.make_split(dataset, HOLDOUT, "standard", 0)
+
+
+def test_wide_sparse_data_is_scaled_but_stays_sparse(tmp_path):
+    path = write(tmp_path, "1 1:4 500000:1\n-1 2:-6\n")
+    split = predefined(path, path, "minmax")
+    assert split.X_train.data.tolist() == [2, 2, -2]
+    assert any("stay sparse" in hint for hint in split.hints)
+
+
+def test_libsvm_file_to_predict_on(tmp_path):
+    path = write(tmp_path, "1 1:1 2:2\n-1 2:5\n")
+    preprocessor = predefined(path, path).preprocessor
+    for text in ("0 1:3\n0 2:4 9:1\n", "1:3\n2:4\n", "3,0\n0,4\n"):
+        features = data.read_features(write(tmp_path, text, "new"), preprocessor)
+        assert preprocessor.transform(features).toarray().tolist() == [[3, 0], [0, 4]]
+    with pytest.raises(InputError, match="from 0"):
+        data.read_features(write(tmp_path, "1 0:1\n", "new"), preprocessor)
+
+
+def test_setting_that_a_format_cannot_use_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"data\.label means nothing"):
+        load(write(tmp_path, "1 1:1\n-1 1:2\n"), label=0)
+
+
+def workbook(folder, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(folder / "book.xlsx")
+    return folder / "book.xlsx"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        CELLS,
+        [HEADER, *CELLS],
+        [HEADER, *ROWS],
+        [["Survey"], [], HEADER, *CELLS[:9], [], *CELLS[9:], ["Total", 1, 2]],
+        [[], *([None, None, *row] for row in [HEADER, *CELLS])],
+        [["day", *HEADER], *([datetime.date(2024, 1, 1 + i % 3), *row] for i, row in enumerate(CELLS))],
+        [[*row[:3], row[3] == "yes"] for row in CELLS],
+    ],
+    ids=["bare", "header", "numbers as text", "title and totals", "offset", "dates", "booleans"],
+)
+def test_excel(tmp_path, rows):
+    assert_is_sample(load(workbook(tmp_path, notes=[["Read me"]], wells=rows)))
+
+
+def test_excel_sheets_and_places(tmp_path):
+    path = workbook(tmp_path, good=CELLS, bad=[[], HEADER, *CELLS, [1, "much", 2, "no"]])
+    assert_is_sample(load(path, sheet="good"))
+    assert_is_sample(load(path, sheet=0))
+    with pytest.raises(InputError, match="row 27, column 'price': 'much'"):
+        load(path, sheet="bad")
+    with pytest.raises(InputError, match="Its sheets are good, bad"):
+        load(path, sheet="ugly")
+
+
+def test_excel_label_merged_down_its_rows(tmp_path):
+    path = workbook(tmp_path, wells=[["x", "label"], [0.5, "a"], [1.5], [2.5, "b"], [3.5]])
+    book = openpyxl.load_workbook(path)
+    book.active.merge_cells("B2:B3")
+    book.active.merge_cells("B4:B5")
+    book.save(path)
+    assert load(path).y.tolist() == [-1, -1, 1, 1]
+
+
+def test_parquet_with_a_saved_index(tmp_path):
+    frame = pd.DataFrame(CELLS, np.arange(24) * 37 % 101, HEADER).astype({"count": "Int64", "answer": "category"})
+    frame.to_parquet(tmp_path / "wells.parquet")
+    assert_is_sample(load(tmp_path / "wells.parquet"))
+
+
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        {"X": VALUES, "y": SIGNS},
+        {"data": VALUES, "target": np.where(SIGNS > 0, b"yes", b"no"), "feature_names": HEADER[:3]},
+        {"arr_0": VALUES[:, None, :], "arr_1": SIGNS[:, None] > 0},
+        {"table": np.column_stack([VALUES, SIGNS])},
+        dict(zip(HEADER, [*VALUES.T, SIGNS], strict=True)),
+    ],
+)
+def test_npz(tmp_path, arrays):
+    np.savez(tmp_path / "wells.npz", **arrays)
+    assert_is_sample(load(tmp_path / "wells.npz"))
+
+
+def test_npz_with_its_own_test_part(tmp_path):
+    np.savez(tmp_path / "wells.npz", X_train=VALUES[:20], y_train=SIGNS[:20], X_test=VALUES[20:], y_test=SIGNS[20:])
+    split = data.make_split(load(tmp_path / "wells.npz"), PREDEFINED, "none", 0)
+    np.testing.assert_array_equal(split.X_test, VALUES[20:])
+
+
+def test_npz_pickles_and_mismatches_are_refused(tmp_path):
+    np.savez(tmp_path / "pickle.npz", X=VALUES.astype(object), y=SIGNS)
+    with pytest.raises(InputError, match="Pickles are never loaded"):
+        load(tmp_path / "pickle.npz")
+    np.savez(tmp_path / "short.npz", X=VALUES, y=SIGNS[1:])
+    with pytest.raises(InputError, match=r"X \(24, 3\), y \(23,\)"):
+        load(tmp_path / "short.npz")
+
+
+def test_truncated_binary_files_are_refused(tmp_path):
+    pd.DataFrame(CELLS, columns=HEADER).to_parquet(tmp_path / "wells.parquet")
+    for path in (tmp_path / "wells.parquet", workbook(tmp_path, wells=CELLS)):
+        with pytest.raises(InputError, match=path.name):
+            load(write(tmp_path, path.read_bytes()[:-200], path.name))
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "shape", "classes"),
+    [
+        ("libsvm/heart_scale", {}, (270, 13), ("-1", "1")),
+        ("libsvm/australian", {}, (690, 14), ("-1", "1")),
+        ("libsvm/breast-cancer", {}, (683, 10), ("2", "4")),
+        ("tables/testSet.txt", {}, (100, 2), ("-1", "1")),
+        ("tables/testSetRBF.txt", {}, (100, 2), ("-1", "1")),
+        ("tables/testSetRBF2.txt", {}, (100, 2), ("-1", "1")),
+        ("tables/banknote_authentication.csv", {}, (1372, 4), ("0", "1")),
+        ("tables/sonar.csv", {}, (208, 60), ("M", "R")),
+        ("tables/wdbc_kaggle.csv", {}, (569, 30), ("B", "M")),
+        ("tables/breast-cancer-wisconsin.data", {}, (699, 9), ("2", "4")),
+        ("tables/winequality-red.csv", {"positive": [6, 7, 8]}, (1599, 11), ("3|4|5", "6|7|8")),
+        ("tables/mnist_train_100.csv", {"negative": 0}, (100, 784), ("0", "not 0")),
+    ],
+)
+def test_public_files(public_data, name, settings, shape, classes):
+    dataset = load(public_data / name, **settings)
+    assert (dataset.features.values.shape, dataset.classes) == (shape, classes)
+    assert np.isfinite(data.make_split(dataset, HOLDOUT, "standard", 0).X_test).all()
+
+
+@pytest.mark.parametrize(("name", "rows", "width"), [("a1a", 1605, 123), ("a9a", 32561, 123), ("w7a", 24692, 300)])
+def test_public_pairs_stay_sparse_at_one_width(public_data, name, rows, width):
+    split = predefined(public_data / "libsvm" / name, public_data / "libsvm" / f"{name}.t")
+    assert (split.X_train.shape, split.X_test.shape[1], split.X_train.format) == ((rows, width), width, "csr")
+
+
+@pytest.mark.parametrize(
+    ("scale", "C", "gamma", "correct"), [("none", 1, 0.25, 2677), ("minmax", 1, 0.25, 3846), ("minmax", 2, 2, 3875)]
+)
+def test_svmguide1_known_answers(public_data, scale, C, gamma, correct):
+    split = predefined(public_data / "libsvm/svmguide1", public_data / "libsvm/svmguide1.t", scale)
+    predicted = SVC(C=C, gamma=gamma).fit(split.X_train, split.y_train).predict(split.X_test)
+    assert np.count_nonzero(predicted == split.y_test) == correct
+    assert any("scale=" in hint for hint in split.hints) == (scale == "none")
