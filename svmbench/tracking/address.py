@@ -8,10 +8,11 @@ from urllib.parse import quote, unquote, urlsplit
 
 from svmbench.errors import InputError
 
-# Up to the last @, because people paste passwords with @ and / in them. A local path (:///) has no user.
-USER_AND_PASSWORD = re.compile(r"(?<=://)(?!/)(?:[^\s/:]*:.*|\S*)@")
+# Up to the last @, because people paste passwords with @, / and even spaces. A local path (:///) has no user.
+USER_AND_PASSWORD = re.compile(r"(?<=://)(?!/)(?:[^\s/:@]*:(?!\d+\b)[^@\n]*@)?(?:\S*@)?(?<=@)")
 SECRET_IN_QUERY = re.compile(r"(?i)([?&][\w.-]*(?:pass|pwd|secret|token|key|sig|credential|odbc)[\w.-]*=)[^&\s'\"]*")
 SQL_SERVERS = ("postgresql", "mysql", "mssql")
+REMOTE = re.compile(rf"(https?|({'|'.join(SQL_SERVERS)})(\+\w+)?)://")
 
 
 def redact(text: str) -> str:
@@ -24,6 +25,10 @@ def redact(text: str) -> str:
 def sqlite_uri(path: Path) -> str:
     """SQLAlchemy's name for a database file."""
     return "sqlite:///" + re.sub(r"[%?#\[\]]", lambda match: quote(match[0]), path.as_posix())
+
+
+def artifact_root(folder: Path) -> str:
+    return (folder / "artifacts").as_uri()
 
 
 @dataclass(frozen=True)
@@ -65,9 +70,7 @@ class Address:
 
 
 def _check_remote(uri: str) -> None:
-    if uri == "databricks":
-        return
-    if "://" not in uri or uri.startswith("file:"):
+    if not REMOTE.match(uri):
         raise InputError(
             "The tracking address must be a server (http://host:5000) or a database (sqlite:///path/mlflow.db).\n"
             "MLflow no longer keeps runs in a plain folder; to choose the folder of the database, set results_dir."

@@ -3,6 +3,7 @@
 Runs are written through MLflow. The SQL here does only what MLflow has no call for.
 """
 
+import atexit
 import sqlite3
 import tempfile
 import uuid
@@ -20,16 +21,12 @@ import sqlalchemy
 from filelock import FileLock
 
 from svmbench.errors import InputError
-from svmbench.tracking.address import sqlite_uri
+from svmbench.tracking.address import artifact_root, sqlite_uri
+from svmbench.tracking.experiments import MOVES_WITH_STORE
 
 BUSY_SECONDS = 20  # as long as MLflow waits for another writer
-MOVES_WITH_STORE = "svmbench.artifacts_beside_store"  # an experiment tag
 # A write-ahead log needs shared memory, which a network file system cannot give to two machines.
 LOCAL_FILE_SYSTEMS = {"apfs", "btrfs", "ext3", "ext4", "f2fs", "hfs", "ntfs", "overlay", "refs", "tmpfs", "xfs", "zfs"}
-
-
-def artifact_root(folder: Path) -> str:
-    return (folder / "artifacts").as_uri()
 
 
 def exists(path: Path) -> bool:
@@ -44,12 +41,6 @@ def prepare(path: Path) -> None:
         _check_revision(connection, path)
         _follow_move(connection, path.parent)
     _commit_without_waiting(path)
-
-
-def checkpoint(path: Path) -> None:
-    """Fold the write-ahead log into the file, so that a copy of the file alone has every trial."""
-    with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as connection:
-        connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 def _create(path: Path) -> None:
@@ -138,6 +129,7 @@ def _follow_move(connection: sqlite3.Connection, folder: Path) -> None:
 @cache
 def _commit_without_waiting(path: Path) -> None:
     """A trial is five commits. With a write-ahead log they are safe without a wait for the disk after each."""
+    atexit.register(_fold_log, path)
 
     @sqlalchemy.event.listens_for(sqlalchemy.Engine, "engine_connect")
     def relax(connection: Any) -> None:
@@ -146,3 +138,9 @@ def _commit_without_waiting(path: Path) -> None:
             sqlite = connection.connection.driver_connection
             if sqlite.execute("PRAGMA journal_mode").fetchone() == ("wal",):
                 sqlite.execute("PRAGMA synchronous = NORMAL")
+
+
+def _fold_log(path: Path) -> None:
+    """Move the write-ahead log into the file, so that a copy of the file alone has every trial."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", 1, uri=True)) as connection:
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,25 +1,32 @@
 """Finding and creating MLflow experiments."""
 
 from itertools import count
+from pathlib import Path
 
 from mlflow import MlflowClient
 from mlflow.entities import Experiment
 from mlflow.exceptions import MlflowException
 
+from svmbench.tracking.address import artifact_root
 from svmbench.tracking.runs import WHOLE_TRIALS
+
+MOVES_WITH_STORE = "svmbench.artifacts_beside_store"  # an experiment's tag
 
 
 def find(client: MlflowClient, name: str) -> Experiment | None:
     return _resolve(client, name)[1]
 
 
-def ensure(client: MlflowClient, name: str, artifact_root: str | None, tags: dict[str, str]) -> str:
-    """The id of the experiment, which is created if need be."""
+def ensure(client: MlflowClient, name: str, folder: Path | None) -> str:
+    """The id of the experiment. A new one keeps its artifacts under `folder`, or else where the server likes."""
     free_name, experiment = _resolve(client, name)
     if experiment:
         return experiment.experiment_id
+    tags = {"mlflow.experimentKind": "custom_model_development"}  # or the UI opens on its pages for language models
+    if folder:
+        tags[MOVES_WITH_STORE] = "true"
     try:
-        return client.create_experiment(free_name, artifact_root, tags)
+        return client.create_experiment(free_name, artifact_root(folder) if folder else None, tags)
     except MlflowException as error:
         if error.error_code != "RESOURCE_ALREADY_EXISTS":
             raise

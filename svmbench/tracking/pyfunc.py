@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+import warnings
 from importlib.metadata import version
 from pathlib import Path
 
@@ -21,7 +22,8 @@ NUMBER_OR_TRUTH = re.compile(r"(?i)[-+]?[\d.]+|true|false")
 
 def log(client: MlflowClient, run_id: str, saved: Path, artifact_path: str) -> None:
     """Log the predictor in the folder `saved`, which MLflow copies under the model's `data`."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*input example")  # one would copy the user's rows into the model
         model = Path(folder, "model")
         mlflow.pyfunc.save_model(
             str(model),

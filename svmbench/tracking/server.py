@@ -13,9 +13,8 @@ import uvicorn
 from starlette.requests import Request
 from starlette.responses import Response
 
-from svmbench.tracking.address import Address
+from svmbench.tracking.address import Address, artifact_root
 from svmbench.tracking.connection import collector_paused
-from svmbench.tracking.database import artifact_root
 
 ASSISTANT_API = "/ajax-api/3.0/mlflow/assistant"
 # Two things that the UI keeps only in the browser.

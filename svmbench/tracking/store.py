@@ -36,6 +36,7 @@ class Store:
         self.recovered = 0  # trials that earlier commands left behind and this one logged
         self._create = create
         self._client: MlflowClient | None = None
+        self._experiment_ids: dict[str, str] = {}
         self._outbox = Outbox(self.results_dir, self.location)
 
     @classmethod
@@ -66,6 +67,7 @@ class Store:
                 raise
 
     def _connect(self) -> MlflowClient:
+        self._experiment_ids.clear()
         waiting = any(self._outbox.folder.glob("*/trials.jsonl"))
         if self._create:
             self._outbox.reserve_room()
@@ -121,10 +123,6 @@ class Store:
                 if run is None or (run.status == "RUNNING" and run.lifecycle_stage == "active"):
                     run_id = runs.write(client, ids[entry.experiment], entry, run.run_id if run else None)
                     logged.append(replace(entry.trial, run_id=run_id))
-            if self.location.database:
-                from svmbench.tracking import database
-
-                database.checkpoint(self.location.database)
             batch.remove()
             return logged
         finally:
@@ -132,13 +130,14 @@ class Store:
 
     def experiment_id(self, client: MlflowClient, name: str) -> str:
         """The id of an experiment, made if need be. Its artifacts go beside the store, or where a server puts them."""
-        from svmbench.tracking import database, experiments
+        from svmbench.tracking import experiments
 
-        if self.location.database:
-            root = database.artifact_root(self.location.database.parent)
-            return experiments.ensure(client, name, root, {database.MOVES_WITH_STORE: "true"})
-        root = database.artifact_root(self.results_dir) if self.location.is_sql_server else None
-        return experiments.ensure(client, name, root, {})
+        if name not in self._experiment_ids:
+            folder = self.results_dir if self.location.is_sql_server else None
+            if self.location.database:
+                folder = self.location.database.parent
+            self._experiment_ids[name] = experiments.ensure(client, name, folder)
+        return self._experiment_ids[name]
 
     def latest_experiment(self) -> str | None:
         """The name of the experiment that holds the newest trial; None when there are no trials."""
@@ -183,7 +182,7 @@ class Store:
             return runs.read(client, runs.find(client, ids, reference), curves=False)
 
     def predictor(self, trial: Trial) -> Predictor:
-        """The model that a stored trial saved. Only its arrays and JSON are read, so no store can make this run code."""
+        """The model that a stored trial saved. Only arrays and JSON are read: no store can make this run code."""
         with self.session() as client, tempfile.TemporaryDirectory() as folder:
             from svmbench.runner.predictor import Predictor
             from svmbench.tracking import runs

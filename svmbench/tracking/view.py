@@ -44,7 +44,7 @@ class View:
 
     @cached_property
     def params(self) -> list[str]:
-        """Few params, `solver` first, that tell all configurations apart: only seeds, folds and repeats are averaged."""
+        """A few params, `solver` first, that tell all configurations apart: only replicates are averaged."""
         chosen = ["solver"]
         names = {key for trial in self.trials for key in trial.params}.difference(REPLICATES)
         for key in sorted(names, key=lambda key: (key not in ("data", "kernel"), key != "C", key)):

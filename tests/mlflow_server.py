@@ -1,0 +1,52 @@
+"""A real `mlflow server` on loopback, which a test may kill and start again."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+
+from svmbench.tracking import Store
+
+
+class MlflowServer:
+    def __init__(self, folder):
+        self.folder = folder
+        self.backend = Store.open(None, folder).address
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        self.uri = f"http://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def start(self):
+        options = ["--backend-store-uri", self.backend, "--host", "127.0.0.1", "--port", str(self.port)]
+        self.process = psutil.Popen(
+            [sys.executable, "-m", "mlflow", "server", "--workers", "1", *options],
+            cwd=self.folder,
+            env=os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_MODEL_CATALOG_URI": ""},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        while not self._listening():
+            assert self.process.poll() is None, "the server did not start"
+            time.sleep(0.1)
+
+    def kill(self):
+        if self.process.poll() is None:
+            for process in [*self.process.children(recursive=True), self.process]:
+                process.kill()
+            self.process.wait()
+            while self._listening():
+                time.sleep(0.05)
+
+    def _listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0

@@ -1,0 +1,52 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from svmbench.errors import InputError
+from svmbench.tracking import Store, redact
+
+
+@pytest.mark.parametrize(
+    ("text", "safe"),
+    [
+        ("https://ann:s3cret@host:5000/x", "https://host:5000/x"),
+        ("svmbench tracking.uri=http://ann:s@c/r#t@host C=1", "svmbench tracking.uri=http://host C=1"),
+        ("https://token@host", "https://host"),
+        ("http://ann:two words@host", "http://host"),
+        ("tracking.uri=http://host:5000 report.author=ann@school.edu",) * 2,
+        ("postgresql://host/db?sslmode=require&password=s3cret", "postgresql://host/db?sslmode=require&password=***"),
+        ("sqlite:////home/ann@school/mlflow.db",) * 2,
+    ],
+)
+def test_redact(text, safe):
+    assert redact(text) == safe
+
+
+@pytest.mark.parametrize(
+    "uri",
+    ["./mlruns", "file:///x", "sqlite://", "sqlite:///:memory:", "http://ann:s3cret/x@127.0.0.1", "htp://a:s3cret@b"],
+)
+def test_an_unusable_address_is_refused_without_its_password(uri, tmp_path):
+    with pytest.raises(InputError) as refusal:
+        Store(uri, tmp_path)
+    assert "s3cret" not in str(refusal.value)
+
+
+def test_the_setting_beats_the_environment_which_beats_the_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert Store(None, tmp_path / "results").location.database == tmp_path / "results" / "mlflow.db"
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///environment.db")
+    assert Store(None, tmp_path).location.database == tmp_path / "environment.db"
+    assert Store("sqlite:///setting.db?timeout=9", tmp_path).location.database == tmp_path / "setting.db"
+
+
+def test_importing_is_light_and_turns_telemetry_off_for_children():
+    child = "import os; print(os.environ['MLFLOW_DISABLE_TELEMETRY'])"
+    code = (
+        "import subprocess, sys, svmbench.tracking; assert not {'mlflow', 'numpy'} & set(sys.modules);"
+        f"subprocess.run([sys.executable, '-c', {child!r}])"
+    )
+    environment = {name: value for name, value in os.environ.items() if name != "MLFLOW_DISABLE_TELEMETRY"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).strip() == "true"
