@@ -14,19 +14,17 @@ from scipy import sparse
 from svmbench.clock import Budget
 from svmbench.data import memory
 from svmbench.errors import InputError
-from svmbench.estimators.custom.arguments import plan_call
+from svmbench.estimators.custom.arguments import FIT_METHODS, plan_call
 from svmbench.estimators.custom.predictions import Predictions
 from svmbench.estimators.custom.readout import read_out
 from svmbench.problem import Matrix, Problem, Solution, Status
-
-FIT_METHODS = ("fit", "train")
 
 
 def solve(problem: Problem, budget: Budget, /, target: str, **options: Any) -> Solution:
     """Time the construction and fit of the class named by `target`. `options` are further arguments for it."""
     with budget.clock.paused():
-        cls, method = _load(target)
-        call = plan_call(cls, method, problem, budget, options)
+        cls = load(target)
+        call = plan_call(cls, problem, budget, options)
         keep_sparse = _takes_sparse(cls)
         X, y = _private_copy(problem.X, keep_sparse), problem.y.copy()
         random.seed(budget.seed)
@@ -54,8 +52,8 @@ def solve(problem: Problem, budget: Budget, /, target: str, **options: Any) -> S
         )
 
 
-def _load(target: object) -> tuple[type, str]:
-    """The class, and the name of its training method."""
+def load(target: object) -> type:
+    """Import the class, looking in the current folder first."""
     example = "For the class MySVM in my_svm.py, use solver._target_=my_svm.MySVM."
     module, _, name = str(target).rpartition(".")
     if not all(part.isidentifier() for part in (*module.split("."), name)) or "py" in (name, module.split(".")[-1]):
@@ -76,10 +74,9 @@ def _load(target: object) -> tuple[type, str]:
         raise InputError(
             f"{module} has no class {name}. Its classes with a predict method: {', '.join(classes) or 'none'}."
         )
-    method = next((method for method in FIT_METHODS if hasattr(cls, method)), None)
-    if method is None or not hasattr(cls, "predict"):
+    if not any(hasattr(cls, method) for method in FIT_METHODS) or not hasattr(cls, "predict"):
         raise InputError(f"{name} needs the methods fit(X, y) and predict(X).")
-    return cls, method
+    return cls
 
 
 def _takes_sparse(cls: type) -> bool:

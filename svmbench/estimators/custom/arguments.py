@@ -11,6 +11,7 @@ from svmbench.clock import Budget
 from svmbench.errors import InputError
 from svmbench.problem import Matrix, Problem
 
+FIT_METHODS = ("fit", "train")
 # For each setting, the argument names that mean it. The first that a class has gets the value.
 NAMES = {
     "C": ("C", "c", "cost"),
@@ -52,8 +53,9 @@ class Call:
         return estimator
 
 
-def plan_call(cls: type, method: str, problem: Problem, budget: Budget, options: Mapping[str, Any]) -> Call:
+def plan_call(cls: type, problem: Problem, budget: Budget, options: Mapping[str, Any]) -> Call:
     """The user's `options` win over the settings of the problem and the budget."""
+    method = next(name for name in FIT_METHODS if hasattr(cls, name))
     init, init_is_open = _parameters(cls, skip=0)
     fit, fit_is_open = _parameters(getattr(cls, method), skip=1)
     data_in_init = not fit_is_open and len(_required(fit)) < 2 <= len(_required(init))

@@ -1,0 +1,216 @@
+"""What our scikit-learn estimators share: input, kernels, one binary problem for each pair of classes, and output."""
+
+import warnings
+from abc import ABCMeta, abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, _safe_indexing, check_array, check_consistent_length
+from sklearn.utils._param_validation import Interval, Options, StrOptions
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _num_samples, check_is_fitted, validate_data
+
+from svmbench.clock import Budget
+from svmbench.errors import InputError
+from svmbench.estimators import pairwise
+from svmbench.estimators.sample import Sample
+from svmbench.kernels import NAMES, Kernel
+from svmbench.kernels.gamma import scale_gamma
+from svmbench.problem import Matrix, Model, Problem, Solution, Status
+
+POSITIVE = Interval(Real, 0, None, closed="neither")
+MATRIX: dict[str, Any] = {"dtype": [np.float64, np.float32], "order": "C", "accept_sparse": "csr"}
+SUPPORT_ATTRIBUTES = ("support_", "n_support_", "dual_coef_", "support_vectors_")
+
+
+class KernelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
+    """A classifier for any number of classes, from a solver for two."""
+
+    _parameter_constraints: ClassVar[dict[str, list]] = {
+        "kernel": [StrOptions(set(NAMES)), callable],
+        "degree": [Interval(Integral, 0, None, closed="left")],
+        "gamma": [StrOptions({"scale", "auto"}), Interval(Real, 0, None, closed="left")],
+        "coef0": [Interval(Real, None, None, closed="neither")],
+        "cache_size": [POSITIVE],
+        "max_iter": [Interval(Integral, 1, None, closed="left"), Options(Integral, {-1})],
+    }
+    kernel: str | Callable
+    degree: int
+    gamma: str | float
+    coef0: float
+    cache_size: float
+    max_iter: int
+    # Parameters of SMOClassifier, and their fixed values in the others.
+    break_ties = True
+    decision_function_shape = "ovr"
+
+    @abstractmethod
+    def _solve(self, problem: Problem, budget: Budget) -> Solution:
+        """Fit one pair of classes."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        tags.input_tags.sparse = self.kernel != "precomputed"
+        return tags
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """With two classes, a value for each row that is positive for the second. With more, a column for each."""
+        X = self._rows_to_predict(X)
+        values = self._model.values(X)
+        if len(self.classes_) == 2:
+            return values[:, 0]
+        return values if self.decision_function_shape == "ovo" else pairwise.scores(values, len(self.classes_))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """For each row, the class that wins most of its pairs."""
+        X = self._rows_to_predict(X)
+        signs, n_classes = self._model.signs(X), len(self.classes_)
+        if n_classes == 2:
+            return self.classes_[(signs[:, 0] >= 0).astype(np.intp)]
+        votes = pairwise.votes(signs, n_classes)
+        winners = votes.argmax(axis=1)
+        if self.break_ties and len(tied := np.flatnonzero((votes.max(axis=1) == votes.T).sum(axis=0) > 1)):
+            winners[tied] = pairwise.scores(self._model.values(X[tied]), n_classes).argmax(axis=1)
+        return self.classes_[winners]
+
+    @property
+    def coef_(self) -> Matrix:
+        """With the linear kernel, a row of weights for each pair of classes."""
+        check_is_fitted(self)
+        if self._kernel.name != "linear":
+            raise AttributeError("coef_ is only available when using a linear kernel")
+        if isinstance(self._model, pairwise.Hyperplanes):
+            return self._like_input(self._model.w)
+        return self._like_input(self._model.coef_by_pair().T) @ self._model.centres
+
+    def _rows_to_predict(self, X: Any) -> Matrix:
+        check_is_fitted(self)
+        if callable(self.kernel):
+            return _call(self.kernel, X, self._support_inputs)
+        X = _canonical(validate_data(self, X, reset=False, **MATRIX))
+        return X[:, self.support_] if self._is_gram else X
+
+    @property
+    def _is_gram(self) -> bool:
+        return callable(self.kernel) or self.kernel == "precomputed"
+
+    def _like_input(self, array: np.ndarray) -> Matrix:
+        return array if self._sparse_type is None else self._sparse_type(array)
+
+    def _read(self, X: Any, y: Any) -> Sample:
+        """Check the parameters and the training data, and set `classes_`."""
+        self._validate_params()
+        if callable(self.kernel):
+            y = validate_data(self, y=y)
+            check_consistent_length(X, y)
+            X = _call(self.kernel, X, X)
+        else:
+            X, y = validate_data(self, X, y, **MATRIX)
+        if self._is_gram and (sparse.issparse(X) or X.shape[0] != X.shape[1]):
+            found = "a sparse one" if sparse.issparse(X) else f"one of shape {X.shape}"
+            raise InputError(f"A precomputed kernel must be a dense square matrix, not {found}.")
+        if y.dtype.kind not in "biu" and not (y.dtype.kind == "f" and (y == y.round()).all()):
+            check_classification_targets(y)  # as slow as a small fit, so only where there is doubt
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        self.shape_fit_, self._sparse_type = X.shape, type(X) if sparse.issparse(X) else None
+        return Sample(_canonical(X), labels, None)
+
+    def _make_kernel(self, X: Matrix, counts: np.ndarray | None) -> Kernel:
+        if self._is_gram or self.kernel == "linear":
+            return Kernel("precomputed" if self._is_gram else "linear")
+        gamma = (
+            scale_gamma(X, counts) if self.gamma == "scale" else 1 / X.shape[1] if self.gamma == "auto" else self.gamma
+        )
+        return Kernel(str(self.kernel), float(gamma), int(self.degree), float(self.coef0))
+
+    def _fit(
+        self, inputs: Any, given: Sample, sample: Sample, kernel: Kernel, C: float = 1.0, tol: float = Budget.tol
+    ) -> list[Solution]:
+        """Train on `sample`, which stands for the `given` rows that were read from `inputs`."""
+        n_classes = len(self.classes_)
+        if n_classes < 2:
+            raise InputError("Training needs two classes with a weight above zero, and there is only 1 class.")
+        budget = Budget(tol, None if self.max_iter == -1 else int(self.max_iter), float(self.cache_size))
+        solutions, models = [], []
+        for i, j in pairwise.pairs(n_classes):
+            pair = sample.select(sample.rows_of(i, j), gram=self._is_gram)
+            y = np.where(pair.labels == (j if n_classes == 2 else i), 1.0, -1.0)
+            solutions.append(self._solve(Problem(pair.X, y, C, kernel, pair.weights), budget))
+            models.append(_fullest_model(solutions[-1], y))
+
+        self._kernel = kernel
+        self.intercept_ = np.array([model.b for model in models])
+        self.n_iter_ = np.array([solution.iterations for solution in solutions])
+        self._keep_models(inputs, given, sample, models)
+        self._warn_unless_converged(solutions)
+        return solutions
+
+    def _keep_models(self, inputs: Any, given: Sample, sample: Sample, models: list[Model]) -> None:
+        for name in SUPPORT_ATTRIBUTES:
+            vars(self).pop(name, None)
+        coefs = [model.coef for model in models if model.coef is not None]
+        if len(coefs) == len(models):
+            self._keep_support(inputs, given, pairwise.assemble(sample, len(self.classes_), coefs))
+        if any(model.w is not None for model in models):
+            # A solver leaves out w where a pair's rows are very sparse.
+            w = np.array(
+                [
+                    model.coef @ sample.X[sample.rows_of(*pair)] if model.w is None else model.w
+                    for model, pair in zip(models, pairwise.pairs(len(self.classes_)), strict=True)
+                ]
+            )
+            self._model = pairwise.Hyperplanes(w, self.intercept_)
+
+    def _keep_support(self, inputs: Any, given: Sample, dual_coef: np.ndarray) -> None:
+        used = np.flatnonzero(dual_coef.any(axis=0))
+        self.support_ = used[np.argsort(given.labels[used], kind="stable")].astype(np.int32)
+        self.n_support_ = np.bincount(given.labels[used], minlength=len(self.classes_)).astype(np.int32)
+        dual_coef = dual_coef[:, self.support_]
+        self.dual_coef_ = self._like_input(dual_coef)
+        centres = np.empty((0, 0)) if self._is_gram else given.X[self.support_]
+        self.support_vectors_ = self._like_input(centres)
+        self._support_inputs = _safe_indexing(inputs, self.support_) if callable(self.kernel) else None
+        self._model: pairwise.Hyperplanes | pairwise.Expansions
+        self._model = pairwise.Expansions(self._kernel, centres, self.n_support_, dual_coef, self.intercept_)
+
+    def _warn_unless_converged(self, solutions: list[Solution]) -> None:
+        short = [solution for solution in solutions if solution.status != Status.CONVERGED]
+        self.fit_status_ = int(bool(short))
+        if short:
+            where = f" on {len(short)} of {len(solutions)} pairs of classes" if len(solutions) > 1 else ""
+            message = f"{type(self).__name__} did not converge{where}. {short[0].message}"
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+
+
+def _fullest_model(solution: Solution, y: np.ndarray) -> Model:
+    """Its model, with the dual coefficients too if they describe the same function."""
+    assert solution.model is not None
+    if solution.promise == "kkt" and solution.alpha is not None:
+        return replace(solution.model, coef=solution.alpha * y)
+    return solution.model
+
+
+def _canonical(X: Matrix) -> Matrix:
+    """Sparse input as solvers take it. The user's own matrix is left as it is."""
+    if not sparse.issparse(X):
+        return X
+    X = sparse.csr_array(X, dtype=np.float64)
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X
+
+
+def _call(kernel: Callable, A: Any, B: Any) -> np.ndarray:
+    values = kernel(A, B)
+    values = check_array(values.toarray() if sparse.issparse(values) else values, dtype=np.float64, order="C")
+    if values.shape != (expected := (_num_samples(A), _num_samples(B))):
+        raise InputError(f"The kernel function must return a matrix of shape {expected}, not {values.shape}.")
+    return values
