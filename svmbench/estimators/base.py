@@ -1,5 +1,6 @@
 """What our scikit-learn estimators share: input, kernels, one binary problem for each pair of classes, and output."""
 
+import math
 import warnings
 from abc import ABCMeta, abstractmethod
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, _safe_indexing, check_array, check_consistent_length
-from sklearn.utils._param_validation import Interval, Options, StrOptions
+from sklearn.utils._param_validation import Interval, Options, StrOptions, validate_parameter_constraints
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _num_samples, check_is_fitted, validate_data
 
@@ -94,7 +95,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         check_is_fitted(self)
         if callable(self.kernel):
             return _call(self.kernel, X, self._support_inputs)
-        X = _canonical(validate_data(self, X, reset=False, **MATRIX))
+        X = _canonical(validate_data(self, X, reset=False, skip_check_array=_is_ready(X), **MATRIX))
         return X[:, self.support_] if self._is_gram else X
 
     @property
@@ -104,6 +105,13 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     def _like_input(self, array: np.ndarray) -> Matrix:
         return array if self._sparse_type is None else self._sparse_type(array)
 
+    def _validate_params(self) -> None:
+        """As scikit-learn does, but skipping the defaults, whose check would be a tenth of a small fit."""
+        defaults = type(self).__init__.__kwdefaults__ or {}
+        values = {name: getattr(self, name) for name in self._parameter_constraints}
+        changed = {name: value for name, value in values.items() if value is not defaults.get(name, ...)}
+        validate_parameter_constraints(self._parameter_constraints, changed, type(self).__name__)
+
     def _read(self, X: Any, y: Any) -> Sample:
         """Check the parameters and the training data, and set `classes_`."""
         self._validate_params()
@@ -111,13 +119,16 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
             y = validate_data(self, y=y)
             check_consistent_length(X, y)
             X = _call(self.kernel, X, X)
+        elif _is_ready(X) and _are_whole(y, len(X)):
+            self.n_features_in_ = X.shape[1]
+            vars(self).pop("feature_names_in_", None)
         else:
             X, y = validate_data(self, X, y, **MATRIX)
         if self._is_gram and (sparse.issparse(X) or X.shape[0] != X.shape[1]):
             found = "a sparse one" if sparse.issparse(X) else f"one of shape {X.shape}"
             raise InputError(f"A precomputed kernel must be a dense square matrix, not {found}.")
-        if y.dtype.kind not in "biu" and not (y.dtype.kind == "f" and (y == y.round()).all()):
-            check_classification_targets(y)  # as slow as a small fit, so only where there is doubt
+        if not _are_whole(y, len(y)):
+            check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         self.shape_fit_, self._sparse_type = X.shape, type(X) if sparse.issparse(X) else None
         return Sample(_canonical(X), labels, None)
@@ -195,6 +206,20 @@ def _fullest_model(solution: Solution, y: np.ndarray) -> Model:
     if solution.promise == "kkt" and solution.alpha is not None:
         return replace(solution.model, coef=solution.alpha * y)
     return solution.model
+
+
+def _is_ready(X: Any) -> bool:
+    """Whether X is plainly valid. scikit-learn's own checks take as long as a small fit."""
+    if type(X) is not np.ndarray or X.ndim != 2 or not X.size or X.dtype not in MATRIX["dtype"]:
+        return False
+    return X.flags.c_contiguous and math.isfinite(np.einsum("ij->", X))
+
+
+def _are_whole(y: Any, count: int) -> bool:
+    """Whether y is plainly a vector of `count` labels."""
+    if type(y) is not np.ndarray or y.shape != (count,):
+        return False
+    return y.dtype.kind in "biu" or (y.dtype.kind == "f" and bool((np.isfinite(y) & (y == y.round())).all()))
 
 
 def _canonical(X: Matrix) -> Matrix:
