@@ -18,4 +18,4 @@ def solve(
         return linear.solve(problem, budget, newton=newton, ladder=ladder)
     from svmbench.solvers.smo import kernel
 
-    return kernel.solve(problem, budget, shrinking=shrinking)
+    return kernel.solve(problem, budget, newton=newton, ladder=ladder, shrinking=shrinking)

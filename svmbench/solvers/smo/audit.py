@@ -7,9 +7,13 @@ from svmbench.kernels.evaluate import weighted_sums
 from svmbench.problem import Problem
 from svmbench.solvers.smo.residuals import Residuals, Standing
 
-ALLOWANCE = 0.04  # of the tolerance: the worst error of a sample that lets the rows near the margin pass unchecked
-BAND = 8  # rows within this many times the worst error seen of violating are in doubt
-CHEAP = 0.1  # a full check that adds less than this share of work is made whatever the sample shows
+# In units of the tolerance:
+AIM = 0.9  # the violation to reach when residuals are exact
+ALLOWANCE = 0.22  # the worst error of a sample that lets rows near the margin pass; the aim drops by four times it
+NEGLIGIBLE = 0.05  # estimated drift that needs no audit
+
+BAND = 4  # rows within this many times the worst error seen of violating are in doubt
+CHEAP = 0.15  # a full check that adds less than this share of work is made whatever the sample shows
 
 
 def _spread(rows: np.ndarray, count: int) -> np.ndarray:
@@ -23,9 +27,23 @@ def _largest(rows: np.ndarray, values: np.ndarray, count: int = 16) -> np.ndarra
 class Audit:
     def __init__(self, problem: Problem, residuals: Residuals, tol: float) -> None:
         self.problem, self.residuals, self.tol = problem, residuals, tol
+        self.target = AIM * tol  # a violation this small is within the tolerance, whatever errors remain
         self.worst = 0.0  # the largest error seen
         self.failures = 0  # how often the rows near the margin were found too inexact
         self._trusted = np.zeros(len(problem.y), bool)
+        self._covered, self._drift = 0, 0.0  # the number of active rows, and the drift, at the last audit
+
+    def is_due(self, standing: Standing) -> bool:
+        """Whether the residuals may be too inexact to show that the problem is solved."""
+        residuals = self.residuals
+        if residuals.drift < 1e-3 * self.tol:
+            return False
+        if self._covered != len(residuals.active) or not self._trusted[self._doubtful(standing)].all():
+            return True
+        return residuals.drift**2 - self._drift**2 > (NEGLIGIBLE * self.tol) ** 2
+
+    def _doubtful(self, standing: Standing, widening: float = 1) -> np.ndarray:
+        return self.residuals.active[standing.slack <= widening * (self.tol + BAND * self.worst)]
 
     def _support(self, precision: Precision) -> Encoding:
         support = np.flatnonzero(self.residuals.variables.coef)
@@ -63,17 +81,21 @@ class Audit:
         errors, near = np.abs(exact - residuals.values[sample]), np.isin(sample, known)
         self.worst = max(self.worst, float(errors.max()))
 
-        doubtful = active[slack <= self.tol + BAND * self.worst + standing.violation]
+        doubtful = self._doubtful(standing, 2)  # with room for the steps that follow
         cheap = len(doubtful) * len(support.sizes) * support.cost < CHEAP * residuals.work
-        inexact = errors[near].max(initial=0) > ALLOWANCE * self.tol
+        remaining = float(errors[near].max(initial=0))
+        inexact = not remaining <= ALLOWANCE * self.tol
         self.failures += inexact
         if cheap or inexact:
-            self._trusted[:] = False
+            self._trusted[:], remaining = False, 0.0
         else:
             self._trusted[known] = True
         if inexact and not cheap and residuals.encoding.precision == Precision.INT16:
             faster = self._support(Precision.FLOAT32)
-            if np.abs(self._recompute(faster, sample) - exact)[near].max() <= ALLOWANCE * self.tol * 0.6:
-                support = faster
+            error = float(np.abs(self._recompute(faster, sample) - exact)[near].max())
+            if error <= 0.8 * ALLOWANCE * self.tol:
+                support, remaining = faster, error
         rows = doubtful[~self._trusted[doubtful]]
         residuals.values[rows], self._trusted[rows] = self._recompute(support, rows), True
+        self.target = min(AIM * self.tol, (1 + NEGLIGIBLE) * self.tol - 4 * remaining)
+        self._covered, self._drift = len(active), residuals.drift

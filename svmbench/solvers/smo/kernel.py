@@ -9,24 +9,26 @@ from svmbench.errors import InputError
 from svmbench.kernels.encoding import Encoding, Precision
 from svmbench.kernels.evaluate import OVERFLOW
 from svmbench.kernels.threads import Team
-from svmbench.problem import Model, Problem, Solution, Status
+from svmbench.problem import Problem, Solution, Status
 from svmbench.solvers.smo.audit import Audit
+from svmbench.solvers.smo.newton import newton_steps
 from svmbench.solvers.smo.pairs import take_steps
 from svmbench.solvers.smo.residuals import Residuals, Standing, Variables
 from svmbench.solvers.smo.working_set import WorkingSet
 
-AIM = 0.9  # of the tolerance; the rest is left for rounding
+SMALL = 512  # no more rows than this make one working set, and a whole problem of that size runs in float64
+FIRST_BATCH, BATCH, LARGEST_BATCH = 64, 512, 2048  # rows that join the free ones in a working set
 PROGRESS = 0.2  # a round solves its set until the violation has fallen to this share
-SMALL = 512  # a problem with no more rows is one working set, in float64
-FIRST_BATCH, BATCH = 64, 512  # rows that join the free ones in a working set
+FIRST_C, RUNG_VIOLATION = 256, 0.3  # the ladder starts at this C, for a kernel near 1, and solves each rung so far
+NEWTON_MOST = 800  # free variables
 ROUGH = 0.02  # errors of this size, in units of the margin, call for the next precision
-MOST_FAILURES = 4  # and so do this many failed audits
+MOST_FAILURES = 4  # and so do more failed audits than this
 MOST_STEPS = 50_000_000
-STEP_WORK = 1e8  # steps times members between two looks at the clock
+ROUND_NANOSECONDS = 5e7  # of pair steps, between two looks at the clock
 
 ADVICE = "Scale the features, or lower C."
 MESSAGES = {
-    Status.MAX_ITER: f"It reached the limit on steps. {ADVICE}",
+    Status.MAX_ITER: f"It reached the limit on steps. Raise max_iter if you set it. {ADVICE}",
     Status.STALLED: f"Rounding errors in the kernel values exceed the tolerance. {ADVICE}",
 }
 
@@ -35,85 +37,93 @@ class _OutOfTime(Exception):
     pass
 
 
-def solve(problem: Problem, budget: Budget, *, shrinking: bool = True) -> Solution:
+def solve(
+    problem: Problem, budget: Budget, *, newton: bool = True, ladder: bool = True, shrinking: bool = True
+) -> Solution:
     """Start in the cheapest precision, and move to the next only when its errors get in the way."""
 
     def checkpoint() -> None:
         if budget.clock.expired:
             raise _OutOfTime
 
-    search = _Search(problem, budget, shrinking)
+    variables = Variables(problem)
     with Team(budget.threads, checkpoint) as team:
         try:
             for encoding in _encodings(problem, team):
-                if (status := search.run(encoding)) != Status.STALLED:
+                if ladder and not variables.steps:
+                    variables.limit(FIRST_C / max(problem.C * float(encoding.peak(encoding.sizes.mean())), FIRST_C))
+                status = _Rounds(problem, budget, encoding, variables, newton, shrinking).run()
+                if status != Status.STALLED:
                     break
         except _OutOfTime:
             status = Status.TIMEOUT
-    model = search.model()
-    return Solution(model, status, search.steps, np.abs(search.variables.coef), message=MESSAGES.get(status, ""))
+    alpha = np.abs(variables.coef)
+    return Solution(variables.model(), status, variables.steps, alpha, message=MESSAGES.get(status, ""))
 
 
 def _encodings(problem: Problem, team: Team) -> Iterator[Encoding]:
+    """The precisions worth trying, coarsest first."""
     precision = Precision.INT16 if len(problem.y) > SMALL else Precision.FLOAT64
-    while True:
-        encoding = Encoding(problem.kernel, problem.X, precision, team)
-        if encoding.precision == Precision.FLOAT64:
-            if not encoding.peak(encoding.size) < 1e300 or not encoding.size < 1e300:
-                raise InputError(OVERFLOW)
-            yield encoding
-            return
+    while (encoding := Encoding(problem.kernel, problem.X, precision, team)).precision < Precision.FLOAT64:
         if encoding.noise() < 1e-3 * encoding.peak(encoding.size):
             yield encoding
         precision = Precision(encoding.precision + 1)
+    if not max(encoding.peak(encoding.size), encoding.size) < 1e300:
+        raise InputError(OVERFLOW)
+    yield encoding
 
 
-class _Search:
-    def __init__(self, problem: Problem, budget: Budget, shrinking: bool) -> None:
-        self.problem, self.budget, self.shrinking = problem, budget, shrinking
-        self.variables, self.steps = Variables(problem), 0
+class _Rounds:
+    """The search in one precision."""
+
+    def __init__(
+        self, problem: Problem, budget: Budget, encoding: Encoding, variables: Variables, newton: bool, shrinking: bool
+    ) -> None:
+        self.clock, self.variables, self.newton, self.shrinking = budget.clock, variables, newton, shrinking
         self.most_steps = MOST_STEPS + 100 * len(problem.y) if budget.max_iter is None else budget.max_iter
-        self.target = AIM * budget.tol
+        self.residuals = Residuals(encoding, problem.y, variables, budget.cache_mb)
+        self.working_set = WorkingSet(encoding, budget.seed)
+        self.audit = Audit(problem, self.residuals, budget.tol)
         self.batch = FIRST_BATCH
+        self.since_newton = 0.0  # nanoseconds of pair steps
 
-    def model(self) -> Model:
-        return Model(self.variables.b, coef=self.variables.coef.copy())
-
-    def run(self, encoding: Encoding) -> Status:
-        """Rounds in one precision. STALLED means that it is too coarse."""
-        self.residuals = residuals = Residuals(encoding, self.problem.y, self.variables, self.budget.cache_mb)
-        self.working_set = WorkingSet(encoding, self.budget.seed)
-        audit, audited = Audit(self.problem, residuals, self.budget.tol), False
+    def run(self) -> Status:
+        """STALLED means that this precision is too coarse."""
+        variables, residuals, audit = self.variables, self.residuals, self.audit
         next_probe = ROUGH
-        while True:
+        while audit.failures <= MOST_FAILURES:
             standing = residuals.standing()
-            self.variables.b = standing.b
-            self.budget.clock.record(self.steps, self.model)
             if not np.isfinite(standing.violation):
-                return Status.STALLED
-            solved = standing.violation <= self.target
+                break
+            variables.b = standing.b
+            self.clock.record(variables.steps, variables.model)
+            solved = standing.violation <= audit.target
             # Polishing below the noise is wasted, so the first audit comes when the violation nears it.
             in_noise = not audit.worst and standing.violation <= min(residuals.drift, ROUGH) / 2
-            if solved and residuals.shelved:
+            if variables.share < 1 and (solved or standing.violation <= RUNG_VIOLATION):
+                self._climb()
+            elif solved and residuals.shelved:
                 residuals.restore()
-                audited = False
-            elif solved and (audited or residuals.drift < 1e-3 * self.budget.tol):
-                return Status.CONVERGED
-            elif (solved or in_noise) and not audited:
+            elif (solved or in_noise) and audit.is_due(standing):
                 audit.correct(standing)
-                audited = True
-                if audit.failures > MOST_FAILURES:
-                    return Status.STALLED
-            elif self.steps >= self.most_steps:
+            elif solved:
+                return Status.CONVERGED
+            elif variables.steps >= self.most_steps:
                 return Status.MAX_ITER
             elif residuals.drift > next_probe:
                 next_probe = 3 * residuals.drift
                 if not audit.error(standing) < ROUGH:
-                    return Status.STALLED
-            elif not self._shrink(standing):
-                if not self._round(standing):
-                    return Status.STALLED
-                audited = False
+                    break
+            elif not self._shrink(standing) and not self._round(standing):
+                break
+        return Status.STALLED
+
+    def _climb(self) -> None:
+        """Double C and alpha together while most support vectors sit at the bound, as they will stay there."""
+        if np.count_nonzero(self.variables.free) < np.count_nonzero(self.variables.coef) / 2:
+            self.residuals.double()
+        else:
+            self.variables.limit(1)
 
     def _shrink(self, standing: Standing) -> bool:
         """Shelve rows far from violating, when the cache cannot spare the free variables their kernel values."""
@@ -127,23 +137,41 @@ class _Search:
 
     def _round(self, standing: Standing) -> bool:
         """Solve one working set. Return whether anything moved."""
-        variables, residuals, working_set = self.variables, self.residuals, self.working_set
-        everything = len(residuals.active) <= SMALL
-        members = working_set.choose(residuals, standing, SMALL if everything else self.batch)
-        coef, low, high = variables.coef[members], variables.low[members], variables.high[members]
-        values = residuals.values[members] - standing.b  # near zero, where float32 is finest
-        target = max(
-            0.85 * self.target, (1e-3 if everything else PROGRESS) * min(standing.violation, 2) - everything * 2e-3
-        )
-        most = min(self.most_steps - self.steps, int(STEP_WORK / (len(members) + 100)))
-        steps, _ = take_steps(working_set.gram, coef, low, high, values, target, most)
-        self.steps += steps
+        variables, residuals = self.variables, self.residuals
+        whole = len(residuals.active) <= SMALL
+        members = self.working_set.choose(residuals, standing, SMALL if whole else self.batch)
+        goal = 0.8 * self.audit.target if variables.share == 1 else 0.8 * RUNG_VIOLATION
+        goal = max(goal, 0 if whole else PROGRESS * min(standing.violation, 2))
+        coef = variables.coef[members]
+        # Less b, the residuals are near zero, where float32 is finest.
+        solving = self._solve_set(members, coef, residuals.values[members] - standing.b, goal)
 
         change = coef - variables.coef[members]
-        moved = np.flatnonzero(change)
+        moved, before = np.flatnonzero(change), residuals.work
         variables.coef[members] = coef
         residuals.update(members[moved], change[moved])
-        # Uncached free variables cost as much each round as newcomers do, so enough newcomers should share it.
+
+        # Newcomers should cost about as much as the free variables that the cache lacks; a hard set takes fewer.
         uncached = int(standing.free.sum()) - len(residuals.cache.lines)
-        self.batch = min(2 * self.batch, max(BATCH, 2 * uncached), 4 * BATCH)
+        if solving > 2 * (residuals.work - before) + 1e6 and uncached < NEWTON_MOST and not len(residuals.cache.lines):
+            self.batch = max(self.batch // 2, FIRST_BATCH)
+        else:
+            self.batch = min(2 * self.batch, max(BATCH, 2 * uncached), LARGEST_BATCH)
         return len(moved) > 0
+
+    def _solve_set(self, members: np.ndarray, coef: np.ndarray, values: np.ndarray, goal: float) -> float:
+        """Pair steps, and Newton steps whenever the pairs have cost a fair part of one. Return the rough nanoseconds."""
+        variables, gram = self.variables, self.working_set.gram
+        low, high = variables.low[members], variables.high[members]
+        spent, step_cost, stint = 0.0, 50 + 0.3 * len(members), 200 + 2 * len(members)
+        while spent < ROUND_NANOSECONDS and (left := self.most_steps - variables.steps):
+            steps, violation = take_steps(gram, coef, low, high, values, goal, min(stint, left))
+            variables.steps += steps
+            spent, self.since_newton = spent + steps * step_cost, self.since_newton + steps * step_cost
+            if violation <= goal or not steps:
+                break
+            free = np.flatnonzero((low < coef) & (coef < high))
+            if self.newton and 2 < len(free) <= NEWTON_MOST and self.since_newton > 0.1 * len(free) ** 3:
+                newton_steps(gram, free, coef, low, high, values, self.residuals.encoding.noise() * len(free) ** 0.5)
+                spent, self.since_newton = spent + 0.6 * len(free) ** 3, 0.0
+        return spent

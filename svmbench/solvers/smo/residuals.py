@@ -1,12 +1,13 @@
 """The dual variables and their residuals y - K @ coef, kept current for the rows that may still matter."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from svmbench.kernels.encoding import Encoding
 from svmbench.kernels.sweep import Keep
-from svmbench.problem import Problem
+from svmbench.problem import Model, Problem
 from svmbench.solvers.smo.cache import RowCache
 
 
@@ -14,14 +15,21 @@ class Variables:
     """coef = alpha * y, which lies between `low` and `high` and sums to zero."""
 
     def __init__(self, problem: Problem) -> None:
-        bound = problem.y * problem.upper
-        self.low, self.high = np.minimum(bound, 0), np.maximum(bound, 0)
-        self.coef = np.zeros(len(bound))
-        self.b = 0.0
+        self._bound = problem.y * problem.upper
+        self.coef, self.b, self.steps = np.zeros(len(self._bound)), 0.0, 0
+        self.limit(1.0)
+
+    def limit(self, share: float) -> None:
+        """Hold the variables to this share of C, rounded down to a power of two so that scaling them is exact."""
+        self.share = 2.0 ** math.floor(math.log2(max(share, 1e-300)))
+        self.low, self.high = np.minimum(self._bound * self.share, 0), np.maximum(self._bound * self.share, 0)
 
     @property
     def free(self) -> np.ndarray:
         return (self.low < self.coef) & (self.coef < self.high)
+
+    def model(self) -> Model:
+        return Model(self.b, coef=self.coef.copy())
 
 
 class Standing(NamedTuple):
@@ -43,7 +51,7 @@ class Residuals:
     """`values` is current for the `active` rows. Each shelved group remembers the coef that its values belong to."""
 
     def __init__(self, encoding: Encoding, y: np.ndarray, variables: Variables, cache_mb: float) -> None:
-        self.encoding, self.variables = encoding, variables
+        self.encoding, self.variables, self._y = encoding, variables, y
         self.values, self.active = y.copy(), np.arange(len(y))
         self.cache = RowCache(encoding, cache_mb)
         self.shelved: list[tuple[np.ndarray, np.ndarray]] = []
@@ -85,6 +93,14 @@ class Residuals:
         self.work += len(rows) * len(centres) * self.encoding.cost
         weights = change.astype(self.encoding.dtype)[:, None]
         self.values[rows] -= self.encoding.among_centres(rows, centres, weights, keep)[0]
+
+    def double(self) -> None:
+        """Double the variables and their bounds."""
+        self.variables.limit(2 * self.variables.share)
+        for coef in (self.variables.coef, *(then for _, then in self.shelved)):
+            coef *= 2
+        self.values = 2 * self.values - self._y
+        self._travel *= 4
 
     def shelve(self, idle: np.ndarray) -> None:
         """Stop updating the active rows marked `idle`."""

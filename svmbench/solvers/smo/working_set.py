@@ -44,8 +44,10 @@ class WorkingSet:
             return self.members
         free_count, slack = np.count_nonzero(free), standing.slack
         chosen = free.copy()
+        if len(active) > self.most:
+            batch = min(batch, self.most // 3)
         if free_count + batch + 2 > self.most < len(active):
-            surplus = min(free_count + batch + 2 - self.most, free_count - 1)
+            surplus = free_count + batch + 2 - self.most  # the free variables nearest their optimum sit this one out
             chosen[np.argpartition(np.where(free, -slack, np.inf), surplus)[:surplus]] = False
 
         violators = np.flatnonzero((slack < -standing.violation / 100) & ~free)
@@ -78,7 +80,7 @@ class WorkingSet:
 
     def _make_room(self, size: int) -> None:
         if size > len(self.gram):
-            rows, kept = min(3 * size, self.most), len(self.members)
+            rows, kept = min(size * 3 // 2 + 512, self.most), len(self.members)
             # Whole vectors, and a stride that does not map a column onto one set of the CPU's cache.
             gram = np.zeros((rows, (-(-rows // 32) | 1) * 32), self.gram.dtype)
             gram[:kept, :kept] = self.gram[:kept, :kept]
