@@ -1,0 +1,60 @@
+"""`svmbench report`: the report on the stored trials of one experiment."""
+
+import argparse
+import hashlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from svmbench.cli.store_options import add_store_options
+from svmbench.errors import InputError
+from svmbench.tracking import Store
+from svmbench.trial import Trial
+
+
+def main(argv: list[str]) -> int:
+    options = vars(_parser().parse_args(argv))
+    store = Store(options.pop("tracking_uri"), options.pop("results_dir"), create=False)
+    experiment = options.pop("experiment") or store.latest_experiment()
+    if experiment is None:
+        raise InputError(f"There are no trials in {store.address}. Run some first: svmbench experiment=lab_report")
+    out = options.pop("out") or default_folder(store.results_dir, experiment)
+    page = publish(store, experiment, out.expanduser(), **options)
+    print(f"Report: {page}")
+    if options["pdf"]:
+        print(f"PDF: {page.with_suffix('.pdf')}")
+    return 0
+
+
+def publish(store: Store, experiment: str, out: Path, trials: Sequence[Trial] | None = None, **options: Any) -> Path:
+    """Report on stored `trials` (by default all of the experiment's), and link the report from MLflow's UI."""
+    from svmbench.report.forms import write
+
+    trials = store.read(experiment) if trials is None else trials
+    page = write(trials, out, experiment=experiment, details=store.details, curves=store.with_curves, **options)
+    store.attach_report(experiment, out)
+    return page
+
+
+def default_folder(results_dir: Path, experiment: str) -> Path:
+    """A folder for each experiment. A name that file systems would refuse, or confuse with another, gains a hash."""
+    name = re.sub(r"[^\w-]+", "_", experiment.lower())[:60]
+    if name != experiment:
+        name += "-" + hashlib.sha256(experiment.encode()).hexdigest()[:6]
+    return Path(results_dir) / "reports" / name
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="svmbench report", description="Write a report on stored trials.")
+    add = parser.add_argument
+    add("--experiment", metavar="NAME", help="the MLflow experiment (default: the one with the newest trial)")
+    add("--lang", choices=("en", "zh"), default="en", help="English (default) or Chinese")
+    add("--out", type=Path, metavar="DIR", help="the report's folder (default: results/reports/NAME)")
+    add("--pdf", action="store_true", help="also write report.pdf; needs Chrome, Edge or Chromium")
+    add("--title", help="the report's title")
+    add("--author", help="the name under the title")
+    add("--template", type=Path, metavar="FILE", help="a Jinja template for the Markdown, or (*.html) for the page")
+    add("--margin", type=float, default=1.0, metavar="POINTS", help="accuracies this close count as equal (default: 1)")
+    add_store_options(parser)
+    return parser

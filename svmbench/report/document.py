@@ -1,0 +1,145 @@
+"""The one source of every form: the report as Markdown, and the page that holds it."""
+
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup
+
+from svmbench.errors import InputError
+from svmbench.report import claims, findings, introduction, setting
+from svmbench.report.analysis import Analysis
+from svmbench.report.caveats import caveats
+from svmbench.report.figures import Drawing
+from svmbench.report.folder import Heading
+from svmbench.report.markup import Markdown, code_block, to_markdown
+from svmbench.report.page import to_html
+from svmbench.report.study import tag
+from svmbench.report.table import Table
+from svmbench.report.tables import result_tables
+from svmbench.report.trends import sweep_findings
+from svmbench.report.wording import Wording
+
+TEMPLATES = Path(__file__).with_name("templates")
+LONG_TABLE = 16  # rows; longer tables of results go to the appendix
+MOVABLE = ("problems", "accuracy", "time", "optimality", "perceptron", "differences", "speed")
+MOST_SWEEPS = 6
+
+
+class Document:
+    """A user's `template` replaces the page if its name ends in .html or .html.j2, and otherwise the Markdown."""
+
+    def __init__(
+        self, analysis: Analysis, heading: Heading, drawings: Sequence[Drawing], template: Path | None = None
+    ) -> None:
+        self.analysis, self.heading, self.drawings, self.say = analysis, heading, drawings, Wording(heading.lang)
+        is_page = template is not None and ".html" in template.suffixes
+        self._page_template, self._text_template = (template, None) if is_page else (None, template)
+        self.claims = claims.judge_claims(analysis, self.say)
+        self.tables = {table.name: table for table in self._tables() if table.rows}
+        self._numbers: dict[str, list[str]] = {"table": [], "figure": []}
+
+    def _tables(self) -> Iterator[Table]:
+        for build in (setting.problems_table, setting.solvers_table, setting.machine_table):
+            yield build(self.analysis, self.say)
+        yield from result_tables(self.analysis, self.say)
+        yield claims.claims_table(self.claims, self.analysis, self.say)
+
+    def markdown(self) -> str:
+        context = self._context()
+        for _ in range(2):  # the first pass numbers the tables and figures, to which the text may refer ahead
+            text = _render("report.md.j2", self._text_template, context, finalize=to_markdown)
+        return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
+
+    def html(self, markdown: str) -> str:
+        body = to_html(markdown, {drawing.path: drawing.svg for drawing in self.drawings})
+        context = {**vars(self.heading), "body": Markup(body)}
+        return _render("page.html.j2", self._page_template, context, autoescape=True)
+
+    def table_files(self) -> dict[str, str]:
+        spreadsheets = {f"tables/{name}.csv": table.csv() for name, table in self.tables.items()}
+        return spreadsheets | {f"tables/{name}.tex": table.latex() for name, table in self.tables.items()}
+
+    def _context(self) -> dict[str, Any]:
+        analysis, say = self.analysis, self.say
+        appendix = [name for name in MOVABLE if name in self.tables and len(self.tables[name].rows) > LONG_TABLE]
+        return {
+            **vars(self.heading),
+            "say": say,
+            "table": self._table,
+            "tables_here": lambda *names: _blocks(self._table(name) for name in names if name not in appendix),
+            "figures": lambda *kinds: _blocks(map(self._figures, kinds)),
+            "refer": self._refer,
+            "tables": self.tables,
+            "appendix": appendix,
+            "aim": introduction.aim(analysis, say, checks_lab=bool(self.claims)),
+            "methods": introduction.methods(analysis, say),
+            "data": setting.data_paragraphs(analysis, say),
+            "statistics": setting.statistics_paragraph(analysis, say),
+            "caveats": caveats(analysis, say),
+            "findings": [(task.name, findings.task_findings(task, analysis, say)) for task in analysis.discussed],
+            "overall": findings.overall_findings(analysis, say),
+            "trends": [sweep_findings(sweep, say) for sweep in analysis.sweeps[:MOST_SWEEPS]],
+            "claims": claims.claims_summary(self.claims, say),
+            "commands": code_block(self._commands()),
+            "trial_count": len(analysis.trials),
+        }
+
+    def _commands(self) -> list[str]:
+        commands = dict.fromkeys(filter(None, (tag(trial, "command") for trial in self.analysis.trials)))
+        heading = self.heading
+        options = ["--experiment", heading.experiment, "--lang", heading.lang, "--margin", f"{heading.margin:g}"]
+        return [*commands, shlex.join(["svmbench", "report", *options])]
+
+    def _label(self, kind: str, name: str) -> str:
+        if name not in self._numbers[kind]:
+            self._numbers[kind].append(name)
+        return self.say(f"label.{kind}", number=self._numbers[kind].index(name) + 1)
+
+    def _table(self, name: str) -> Markdown:
+        """The table with its caption and note, or nothing when the runs do not call for it."""
+        if (table := self.tables.get(name)) is None:
+            return Markdown()
+        caption = f"**{self._label('table', name)}** {to_markdown(table.caption)}"
+        return Markdown(f"{caption}\n\n{table.markdown()}" + f"\n\n> {to_markdown(table.note)}" * bool(table.note))
+
+    def _of_kind(self, kind: str) -> list[Drawing]:
+        return [drawing for drawing in self.drawings if drawing.name.partition("-")[0] == kind]
+
+    def _figures(self, kind: str) -> Markdown:
+        labelled = [(self._label("figure", drawing.name), drawing) for drawing in self._of_kind(kind)]
+        return _blocks(f"![{label}]({one.path})\n\n**{label}** {to_markdown(one.caption)}" for label, one in labelled)
+
+    def _refer(self, *keys: str) -> str:
+        """For each of "table_time", "figure_grid" and so on that is in the report, the sentence that introduces it."""
+        sentences = []
+        for key in keys:
+            kind, name = key.split("_", 1)
+            names = [name] if kind == "table" else [drawing.name for drawing in self._of_kind(name)]
+            if labels := [self._label(kind, name) for name in names if name in self._numbers[kind]]:
+                sentences.append(self.say(f"refer.{key}", it=self.say.series(labels), count=len(labels)))
+        return self.say.paragraph(sentences)
+
+
+def _blocks(blocks: Iterable[str]) -> Markdown:
+    return Markdown("\n\n".join(blocks))
+
+
+def _render(built_in: str, own: Path | None, context: dict[str, Any], **options: Any) -> str:
+    """The user's template can extend the built-in one by its name."""
+    environment = SandboxedEnvironment(
+        loader=jinja2.FileSystemLoader(TEMPLATES), undefined=jinja2.StrictUndefined, trim_blocks=True, **options
+    )
+    if own is None:
+        return environment.get_template(built_in).render(context)
+    try:
+        return environment.from_string(own.read_text(encoding="utf-8-sig")).render(context)
+    except (OSError, ValueError, LookupError, TypeError, RecursionError, jinja2.TemplateError) as error:
+        line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+        raise InputError(
+            f"Cannot use the template {own}{line}: {error}.\nStart from a UTF-8 copy of {TEMPLATES / built_in}."
+        ) from error

@@ -1,0 +1,55 @@
+"""Plain text made safe for Markdown, LaTeX and spreadsheets."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+# Only what could start markup is escaped, so that report.md stays readable: smo_lab and p < 0.05 are left alone.
+MARKDOWN_SPECIAL = re.compile(r"[\\`*|$~#]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|^[-+](?= |-|$)|(?<=^\d)[.)](?= )")
+MARKDOWN_ENTITIES = re.compile(r"<(?! )|&(?=#?\w+;)|^>")
+ENTITIES = {"<": "&lt;", "&": "&amp;", ">": "&gt;"}
+LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", "–": "--"}
+    | {"−": "$-$", "×": r"$\times$", "±": r"$\pm$", "≥": r"$\geq$", "γ": r"$\gamma$", "σ": r"$\sigma$", "†": r"\dag{}"}
+)
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+class Markdown(str):
+    """Text that is already Markdown."""
+
+
+def to_markdown(value: object) -> Markdown:
+    """Anything but `Markdown` becomes one line of literal text."""
+    if isinstance(value, Markdown):
+        return value
+    text = MARKDOWN_SPECIAL.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", " ".join(str(value).split()))
+    return Markdown(MARKDOWN_ENTITIES.sub(lambda found: ENTITIES[found[0]], text))
+
+
+def code_block(lines: Iterable[str]) -> Markdown:
+    """An indented block, which, unlike a fenced one, no content can close."""
+    return Markdown("\n".join(f"    {part}" for line in lines for part in line.splitlines()))
+
+
+def to_latex(text: str) -> str:
+    return text.translate(LATEX)
+
+
+def to_csv(rows: Iterable[Sequence[str]]) -> str:
+    """CSV in which a leading apostrophe keeps a spreadsheet from taking text for a formula."""
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(
+        [f"'{cell}" if cell.startswith(FORMULA_STARTS) and not NUMBER.fullmatch(cell) else cell for cell in row]
+        for row in rows
+    )
+    return "\ufeff" + buffer.getvalue()  # Excel reads UTF-8 only after this mark
+
+
+def from_csv(text: str) -> list[list[str]]:
+    rows = csv.reader(io.StringIO(text.removeprefix("\ufeff")))
+    return [[cell.removeprefix("'") for cell in row] for row in rows if row]

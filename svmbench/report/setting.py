@@ -1,0 +1,162 @@
+"""The set-up in words and tables: data, protocol, problems, solver settings and machine."""
+
+import json
+from collections.abc import Iterator
+
+from svmbench.report import numbers
+from svmbench.report.analysis import Analysis
+from svmbench.report.study import Task, group, independent, position, spell, tag
+from svmbench.report.table import Table
+from svmbench.report.wording import Wording
+
+SHARED_OPTIONS = ("tol", "max_iter", "time_limit", "cache_mb", "cv")
+PACKAGES = ("svmbench", "python", "numpy", "numba", "scipy", "scikit-learn", "scikit-learn-intelex")
+
+
+def data_paragraphs(analysis: Analysis, say: Wording) -> list[str]:
+    """One paragraph for each source of data. Sizes that vary between its tasks are left to the table of problems."""
+    paragraphs = []
+    for tasks in group(analysis.tasks, lambda task: task.data_name).values():
+        sentences = [_source(tasks[0], say)]
+        for describe in (_recipe, _classes, _sizes, _protocol, _scaling):
+            versions = {describe(task, say) for task in tasks}
+            sentences += versions if len(versions) == 1 else []
+        paragraphs.append(say.paragraph(sentences))
+    return paragraphs
+
+
+def _source(task: Task, say: Wording) -> str:
+    return say(f"data.{task.settings['data']}", name=task.data_name, summary=task.describe("data_summary"))
+
+
+def _recipe(task: Task, say: Wording) -> str:
+    settings = task.settings
+    if settings["data"] == "moons":
+        return say("data.blur", noise=settings.get("data.noise"))
+    if settings["data"] != "random":
+        return ""
+    separable = settings.get("data.separable", "").lower() == "true"
+    noise = float(settings.get("data.noise", 0 if separable else 0.1))
+    return say.paragraph([say("data.band") * separable, say("data.flips", noise=f"{noise:g}") * (noise > 0)])
+
+
+def _classes(task: Task, say: Wording) -> str:
+    negative, positive = task.describe("negative_label"), task.describe("positive_label")
+    plain = task.settings["data"] in ("random", "moons") or not negative
+    return "" if plain else say("data.classes", negative=negative, positive=positive)
+
+
+def _sizes(task: Task, say: Wording) -> str:
+    sizes = {name: numbers.count(task.mean(name)) for name in ("n_train", "n_test", "n_features")}
+    return say("data.sizes", **sizes) if all(sizes.values()) else ""
+
+
+def _protocol(task: Task, say: Wording) -> str:
+    seeds = len({position(run)[0] for run in task.runs})
+    share = 100 * float(task.settings.get("split.train_fraction", 0))
+    split = say(f"protocol.{task.settings['split']}", share=f"{share:g}", k=task.settings.get("split.k"))
+    source = "redrawn" if task.describe("redrawn") == "true" else "resplit"
+    if seeds > 1 and len({tag(run, "data") for run in task.runs}) == 1:
+        source = "same_split"
+    return say.paragraph([split, say(f"protocol.{source}", count=seeds)])
+
+
+def _scaling(task: Task, say: Wording) -> str:
+    scale = task.settings.get("scale", "none")
+    return "" if scale == "none" else say(f"protocol.{scale}")
+
+
+def kernel_text(task: Task, say: Wording) -> str:
+    """The kernel with the numeric gamma that the solvers were given."""
+    name, gamma = task.settings["kernel"], task.mean("gamma")
+    shape = spell(task.settings, ("kernel.sigma", "kernel.degree", "kernel.coef0"))
+    width = [f"γ={gamma:.4g}"] if gamma and name != "linear" else spell(task.settings, ["kernel.gamma"])
+    return ", ".join([say.translate("kernel", name), *width, *shape])
+
+
+def problems_table(analysis: Analysis, say: Wording) -> Table:
+    def protocol(task: Task) -> str:
+        split = say.translate("split", task.settings["split"])
+        extras = [key for key in ("scale", "class_weight") if task.settings.get(key, "none") != "none"]
+        return ", ".join([split, *spell(task.settings, extras)])
+
+    def data(task: Task) -> str:
+        chosen = "data.positive" in task.settings or "data.negative" in task.settings
+        classes = {name: task.describe(f"{name}_label") for name in ("positive", "negative")}
+        return say("data.versus", name=task.data_name, **classes) if chosen else task.data_name
+
+    records = (
+        {
+            "problem": task.name,
+            "data": data(task),
+            **{name: numbers.count(task.mean(name)) for name in ("n_train", "n_test", "n_features")},
+            "protocol": protocol(task),
+            "kernel": kernel_text(task, say),
+            "=C": task.settings.get("C", ""),
+        }
+        for task in analysis.tasks
+    )
+    return Table.of("problems", records, say)
+
+
+def solvers_table(analysis: Analysis, say: Wording) -> Table:
+    records = []
+    for label, results in analysis.by_label.items():
+        values: dict[str, dict[str, None]] = {}
+        for result in results:
+            own = {key: value for key, value in result.options.items() if key.startswith("solver.")}
+            shared = {key: result.options[key] for key in SHARED_OPTIONS if key in result.options}
+            for key, value in (own | shared).items():
+                values.setdefault(key, {})[value] = None
+        settings = {key: "/".join(seen) for key, seen in values.items()}
+        runs = sum(len(result.runs) for result in results)
+        records.append({"solver": label, "settings": ", ".join(spell(settings, settings)), "runs": str(runs)})
+    return Table.of("solvers", records, say)
+
+
+def machine_table(analysis: Analysis, say: Wording) -> Table:
+    def seen(name: str) -> list[str]:
+        return list(dict.fromkeys(filter(None, (tag(trial, name) for trial in analysis.trials))))
+
+    items = {name: seen(name) for name in ("cpu", "threads", "os", "blas")}
+    items["software"] = list(dict.fromkeys(map(_software, seen("versions"))))
+    records = ({"item": say(f"machine.{name}"), "value": "; ".join(values)} for name, values in items.items() if values)
+    return Table.of("machine", records, say)
+
+
+def _software(versions: str) -> str:
+    known = {name.lower(): version for name, version in json.loads(versions).items()}
+    return ", ".join(f"{name} {known[name]}" for name in PACKAGES if name in known)
+
+
+def overlap_notes(analysis: Analysis, say: Wording) -> Iterator[str]:
+    affected = [task for task in analysis.tasks if any(run.metrics.get("test_overlap") for run in task.runs)]
+    for name, tasks in group(affected, lambda task: task.data_name).items():
+        runs = [run for task in tasks for run in task.runs if run.metrics.get("test_overlap")]
+        worst = max(runs, key=lambda run: run.metrics["test_overlap"] / run.metrics["n_test"])
+        rows, total = worst.metrics["test_overlap"], worst.metrics["n_test"]
+        key = "overlap" if len({tag(run, "data") for run in runs}) == 1 else "overlap_at_most"
+        yield say(
+            f"caveat.{key}", data=name, rows=f"{rows:.0f}", total=f"{total:.0f}", share=numbers.percent(rows / total)
+        )
+
+
+def statistics_paragraph(analysis: Analysis, say: Wording) -> str:
+    """Only the methods that the trials allowed."""
+    estimated = [result for _, result in analysis.results if result.accuracy and result.accuracy.interval]
+    comparisons = analysis.comparisons
+    applies = {
+        "clock": True,
+        "repeats": len(analysis.trials) > sum(len(task.runs) for task in analysis.tasks),
+        "intervals": estimated or any(one.log_seconds and one.log_seconds.interval for _, one in analysis.results),
+        "corrected": not all(independent(result.scored) for result in estimated),
+        "paired": comparisons,
+        "equivalence": any(comparison.p_equivalent is not None for comparison in comparisons),
+        "holm": any(
+            sum(one.p_speed is not None for one in members) > 1
+            for members in group(comparisons, lambda one: one.task).values()
+        ),
+    }
+    return say.paragraph(
+        say(f"statistics.{name}", margin=f"{100 * analysis.margin:g}") for name, used in applies.items() if used
+    )

@@ -1,0 +1,407 @@
+# Every sentence of the English report outside the methods. Plain text; {names} are filled in.
+join:
+  comma: ", "
+  last: "{head} and {last}"
+  reasons: " and "
+  clauses: "; "
+  sentences: " "
+  more: "{count} more"
+
+title:
+  single: A study of the solver {solver}
+  settings: A comparison of settings of the solver {solver}
+  comparison: A comparison of {solvers}
+study:
+  lab_report: "Training a support vector machine: SMO against gradient descent"
+  mnist_rbf: Recognising handwritten digits with a Gaussian-kernel SVM
+  perceptron: The perceptron and the support vector machine
+  scaling: How SVM training time grows with the number of points
+  grid: Choosing C and γ by cross-validation
+  speed: The training speed of SVM solvers
+
+section:
+  aim: Aim
+  methods: Methods
+  setup: Set-up
+  results: Results
+  accuracy: Accuracy
+  time: Training time
+  convergence: Convergence
+  comparison: Comparison
+  conclusion: Conclusion
+  reproduction: Reproducing this report
+  appendix: "Appendix: full tables"
+label:
+  table: Table {number}
+  figure: Figure {number}
+  problem: "{name}."
+
+aim:
+  solvers:
+    one: This experiment trains a binary classifier with the solver {solvers} on {data}.
+    many: This experiment trains binary classifiers with {count} solvers ({solvers}) on {data}.
+  measure: It measures how well the models classify unseen points, how long training takes, and whether it converges.
+  compare: It asks whether the solvers converge, whether their models classify unseen points equally well, and which trains fastest.
+  scaling: It also measures how training time grows with the number of points.
+  sweep: It also examines the effect of {axes}.
+  lab: Finally, it checks the claims of the course's lab report, that both of its methods reach about 95% accuracy, that SMO trains faster, and that the two generalise equally well.
+
+data_name:
+  random: synthetic data labelled by a hidden plane
+  moons: the two-moons data
+  mnist: MNIST
+  fashion_mnist: Fashion-MNIST
+data:
+  random: The data set "random" comes from the course's generator. Its features are normal with standard deviation 10, and a point's label is its side of a hidden plane.
+  flips: A point at standardised distance |z| < 1 from the plane has its label flipped with probability {noise}(1 − |z|).
+  band: A band around the plane is left empty.
+  moons: The data set "moons" is two interleaved half circles in the plane, one for each class.
+  blur: Normal noise of standard deviation {noise} is added to the points.
+  mnist: MNIST (LeCun, Cortes and Burges) holds 28 × 28 images of handwritten digits. Pixel values are divided by 255.
+  fashion_mnist: Fashion-MNIST holds 28 × 28 images of clothing. Pixel values are divided by 255.
+  file: "Data was read from the file {summary}."
+  classes: Class −1 is "{negative}" and class +1 is "{positive}".
+  sizes: There are {n_train} training points and {n_test} test points, with {n_features} features.
+  versus: "{name} ({positive} against {negative})"
+protocol:
+  holdout: A stratified {share}% of the points is used for training, and the rest for testing.
+  predefined: The data's own division into training and test parts is kept.
+  kfold: Testing is by stratified {k}-fold cross-validation, and each fold is one run.
+  redrawn:
+    one: One seed is used.
+    many: Each of the {count} seeds draws fresh data, which every solver then shares.
+  resplit:
+    one: One seed is used.
+    many: Each of the {count} seeds splits the same data anew, in the same way for every solver.
+  same_split: All {count} seeds use this one split.
+  standard: Features are standardised, using the training part alone.
+  minmax: Features are scaled to [−1, 1], using the training part alone.
+kernel: {linear: linear, rbf: RBF, poly: polynomial, laplacian: Laplacian, sigmoid: sigmoid}
+split: {holdout: holdout, predefined: predefined, kfold: k-fold}
+machine: {cpu: Processor, threads: Threads for each fit, os: System, blas: BLAS, software: Software}
+other_problem:
+  another C: its loss has another weight
+  penalised intercept: it penalises the intercept
+
+statistics:
+  clock: The clock covers the fit alone, without loading, compiling or checking.
+  repeats: Where a fit was timed several times, its median counts as one run.
+  intervals: Intervals are 95% Student's t intervals over the runs, taken on logarithms for times and their ratios.
+  corrected: Splits of one data set share points, so their accuracy intervals and tests use Nadeau and Bengio's corrected variance.
+  paired: Solvers are compared in pairs, on identical splits of the same data.
+  equivalence: As "not significantly different" does not mean "equal", two accuracies are called equivalent only when two one-sided t-tests at the 5% level place their difference within ±{margin} percentage points.
+  holm: Holm's method corrects the p-values, but not the intervals, for the number of pairs on each problem.
+
+status:
+  converged: converged
+  unchecked: unchecked
+  inexact: inexact
+  stalled: stalled
+  max_iter: iteration limit
+  timeout: time limit
+  diverged: diverged
+  failed: failed
+
+column:
+  problem: Problem
+  solver: Solver
+  data: Data
+  n_train: Training points
+  n_test: Test points
+  n_features: Features
+  protocol: Split
+  kernel: Kernel
+  settings: Settings
+  runs: Runs
+  item: Item
+  value: Value
+  accuracy: Test accuracy (%)
+  interval: 95% interval
+  majority_accuracy: Baseline (%)
+  cv_accuracy: CV (%)
+  train_accuracy: Training (%)
+  balanced_accuracy: Balanced (%)
+  status: Status
+  fit_seconds: Fit time (s)
+  to_target: To 0.1% (s)
+  iterations: Iterations
+  predict_seconds: Prediction (s)
+  peak_memory_mb: Memory (MB)
+  primal: Primal P
+  dual: Dual D
+  rel_gap: Relative gap
+  suboptimality: Suboptimality
+  kkt_violation: KKT violation
+  n_support: Support vectors
+  separated: Runs separated
+  passes: Passes
+  mistakes: Updates
+  margin: Margin
+  first: A
+  second: B
+  pairs: Pairs
+  difference: A − B (points)
+  p_differs: p (different)
+  p_equivalent: p (equivalent)
+  verdict: Verdict
+  ratio: Time B / time A
+  sizes: Training points
+  size_count: Sizes
+  exponent: Exponent p
+  message: Message
+  claim: Claim
+  measured: Measured
+  reason: Reason
+
+table:
+  problems: Data and model.
+  solvers: Solvers and their settings.
+  machine: Hardware and software.
+  accuracy: Accuracy on the test part.
+  time: The cost of training.
+  optimality: The independent check of each solution.
+  perceptron: The perceptron's training.
+  overview: Fit time in seconds, by problem and solver.
+  differences: Paired differences in test accuracy.
+  speed: Paired ratios of fit time.
+  growth: Growth of fit time with the number of training points.
+  messages: What the solvers and the check reported.
+  claims: The lab report's claims against the measurements.
+note:
+  accuracy: Means over the runs. Baseline is the majority-class accuracy; balanced is the mean recall of the two classes.
+  time: Fit time is a geometric mean, iterations and prediction time are medians, and memory is the largest peak. An iteration means something different for each solver.
+  to_target: '"To 0.1%" is the median time at which the objective was first seen within 0.1% of the optimum, which is the same target for every solver.'
+  optimality: Objectives and support vectors are means; gap, suboptimality and KKT violation are those of the worst run. A solver that returns no feasible α has no dual value.
+  dagger: † Minimises another objective, so its values are not comparable with the other rows.
+  perceptron: Medians over the runs. The margin is the smallest signed distance of a training point from the boundary, and is negative while any is misclassified.
+  overview: "* Did not converge in every run, so this is not a time to the optimum. † Solves another problem."
+  differences: A small p (different) shows that the accuracies differ; a small p (equivalent) shows that they are within ±{margin} percentage points.
+  speed: Geometric means over the paired runs. A ratio above 1 means that A took less time.
+  growth: The least-squares exponent of time ∝ mᵖ on logarithmic axes, from the sizes at which every run converged.
+  messages: The first message for each solver and status.
+  claims: The lab's times depend on its author's code and machine, so only their order is tested.
+  other_setting: These runs do not use the lab's setting (10,000 generated points, 20 features, 70% for training, C = 0.5), so the verdicts hold for this setting only.
+
+refer:
+  table_problems: "{it} lists the data and the model."
+  table_solvers: "{it} gives each solver's settings."
+  table_machine: "{it} describes the machine."
+  table_accuracy: "{it} gives the test accuracy beside the baseline."
+  table_overview: "{it} sets the fit times side by side."
+  table_time: "{it} gives each fit time with the way the runs ended."
+  table_growth: "{it} has the fitted exponents."
+  table_optimality: "{it} shows how close each solver came to the optimum."
+  table_perceptron: "{it} shows whether the perceptron separated the training points."
+  table_messages: "{it} quotes what was reported about the runs."
+  table_differences: "{it} compares test accuracy on identical splits."
+  table_speed: "{it} compares fit times, and ranks two solvers only if both solved the same problem to convergence."
+  table_claims: "{it} sets each claim of the lab report beside what was measured."
+  figure_accuracy: "{it} shows how it varies from one split to the next."
+  figure_line: "The effect of the swept setting is drawn in {it}."
+  figure_grid: "The grid of settings is drawn in {it}."
+  figure_confusion: "{it} divides the errors by class."
+  figure_boundary: "{it} draws what was learnt."
+  figure_misclassified: "{it} shows test images that were misclassified."
+  figure_overview: "Times and accuracies on all problems are drawn in {it}."
+  figure_time: "{it} shows the individual runs."
+  figure_scaling: "The growth of time with size is drawn in {it}."
+  figure_convergence: "{it} follows the objective during training."
+  figure_mistakes: "{it} follows its mistakes from pass to pass."
+
+figure:
+  "on": "Problem: {problem}."
+  accuracy: Test accuracy on each split. Solid lines are the solvers' means.
+  time: Fit time of each run, on a logarithmic axis. The bar marks the geometric mean.
+  overview: Fit time, on a logarithmic axis, and test accuracy on each problem.
+  convergence: Suboptimality against training time. A line is the median of up to 20 runs, aligned at their start and end; its band spans the 10th to the 90th percentile.
+  mistakes: The perceptron's mistakes in each pass, for the first seed.
+  line: Test accuracy and fit time against {axis} ({data}). Bands, where there are enough runs, are 95% intervals.
+  scaling: Fit time against the number of training points m ({data}). Lines are fits of time ∝ mᵖ; hollow points did not converge and are left out of them.
+  grid: Accuracy of {solver} by cross-validation inside the training part ({data}). The frame marks the setting chosen most often.
+  grid_test: Test accuracy of {solver} over the grid ({data}). It describes the grid and is not used to choose from it.
+  confusion: Confusion matrices on the test part, summed over the runs. Percentages are of the true class.
+  boundary: The decision boundary (solid) and the SVM's margins f(x) = ±1 (dashed) over the training points of one run.
+  misclassified: Test images that {solver} misclassified most confidently in one run, labelled true → predicted.
+axis:
+  accuracy: Test accuracy (%)
+  cv_accuracy: Cross-validated accuracy (%)
+  baseline: majority baseline
+  unconverged: did not converge
+  seed: Seed
+  fold: Fold
+  seed_fold: Seed/fold
+  seconds: Fit time (s)
+  elapsed: Training time (s)
+  suboptimality: Suboptimality (P − P*)/P*
+  size: Training points m
+  passes: Pass
+  mistakes: Mistakes
+  predicted: Predicted class
+  "true": True class
+  class: class {sign}
+  support: support vector
+
+obstacle:
+  other_problem: different problems
+  unconverged: not converged
+  unchecked: not checked
+  other_machine: different machine or threads
+because:
+  other_problem: the solvers minimise different objectives
+  unconverged: not every run converged
+  unchecked: not every solution could be checked
+  other_machine: the processor or the number of threads differs
+accuracy_verdict:
+  equivalent: equivalent
+  slightly_different: "{better} higher, within the margin"
+  different: "{better} higher"
+  inconclusive: inconclusive
+  too_few: too few splits
+speed_verdict:
+  different: "{faster} faster"
+  inconclusive: no clear difference
+  too_few: too few runs to test
+  unequal: "not ranked: {obstacles}"
+
+caveat:
+  perceptron:
+    one: "The solvers do not all solve one problem: {solvers} seeks any separating boundary, and not the SVM's optimum."
+    many: "The solvers do not all solve one problem: {solvers} seek any separating boundary, and not the SVM's optimum."
+  other_problem: "The solver {solver} does not solve the stated problem: {how}."
+  own_C: For each point its C is {own} and not {stated}, a factor of {ratio}.
+  unpaired:
+    one: No other solver ran on the same problem and splits as {solvers}, so it is not compared.
+    many: No other solver ran on the same problem and splits as {solvers}, so they are not compared.
+  other_machine: Some runs used different processors or numbers of threads, so their times are not ranked.
+  all_converged:
+    one: The run converged, as the independent check confirms.
+    many: All {count} runs converged, as the independent check confirms.
+  unconverged: The solver {solver} fell short of convergence in {share} ({endings}).
+  not_separated: The solver {solver} did not separate the training points in {share} ({endings}).
+  crashed: The solver {solver} failed in {share}.
+  unchecked: The solver {solver} shows neither weights nor dual coefficients, so its convergence could not be checked.
+  all_runs: {one: its only run, many: "all {count} runs"}
+  some_runs: "{part} of {count} runs"
+  at_worst: "up to "
+  times_optimum: Its objective ended at {worst}{ratio} times the optimum.
+  above_optimum: Its objective ended {worst}{share}% above the optimum.
+  rest_converged: Every run of {solvers} converged.
+  timeout: A run that met the time limit would have needed longer than the time shown.
+  failed: Failed runs are left out of every mean.
+  too_few:
+    one: One run is too few for an interval or a test, so the figures below only describe it. At least three seeds are needed.
+    many: Two runs are too few for an interval or a test, so the figures below only describe them. At least three seeds are needed.
+  some_too_few: Some results of {solvers} rest on one or two runs, which is too few for an interval or a test.
+  one_split: Where all seeds use the same split, they add nothing to what is known about accuracy, so it has no interval or test.
+  overlap: In {data}, {rows} of the {total} test rows ({share}%) also occur in the training part, so test accuracy may overstate the accuracy on new data.
+  overlap_at_most: In {data}, up to {rows} of the {total} test rows ({share}%) of a split also occur in its training part, so test accuracy may overstate the accuracy on new data.
+
+finding:
+  percent: "{value}%"
+  percent_interval: "{value}% (95% interval {interval})"
+  margin: {one: 1 percentage point, many: "{margin} percentage points"}
+  no_model: No run produced a model, so there is no accuracy to report.
+  accuracy: The test accuracy of {solver} is {high}, against a majority-class baseline of {baseline}%.
+  same_accuracy: The test accuracy is {high} for {solvers} alike, against a majority-class baseline of {baseline}%.
+  accuracy_range: Test accuracy ranges from {low}% ({worst}) to {high}% ({best}), against a majority-class baseline of {baseline}%.
+  uneven: These means are over different seeds; the comparisons use only the seeds that two solvers share.
+  no_better: That makes {solvers} no better than always answering the larger class.
+  equivalent: To within {margin}, {first} is as accurate as {others}.
+  slightly_different: The model of {better} is {difference} points more accurate than that of {worse} (95% interval {interval}), a real difference but less than {margin}.
+  different: The model of {better} is {difference} points more accurate than that of {worse} (95% interval {interval}).
+  inconclusive: Between {better} and {worse} the difference of {difference} points (95% interval {interval}) is not significant, but neither is it shown to be within {margin}; more runs are needed.
+  agreement: On every split that they share, the objectives of {solvers} agree to within {share}%.
+  speed_different: In training, {faster} is {ratio} times as fast as {slower} (95% interval {interval}; {short} against {long}).
+  speed_inconclusive: The fit times of {faster} and {slower} ({short} and {long}) are not significantly different.
+  speed_too_few: Training took {short} with {faster} and {long} with {slower}, a ratio of {ratio}, on too few runs to test.
+  took: "{solver} finished in {time}"
+  stopped: "{solver} stopped after {time}"
+  times: As for training time, {times}.
+  unranked: As for time, {times}. These times do not show which method is faster, because {because}.
+
+overall:
+  accuracy:
+    one: Test accuracy is {accuracy}, against a majority-class baseline of {baseline}.
+    many: Over the {count} problems, test accuracy is {accuracy}, against a majority-class baseline of {baseline}.
+  no_better: "Results no better than their baseline: {part} of {count}."
+  widest: The largest paired difference in accuracy is {gap} points, between {first} and {second} ({problem}).
+  identical: Solvers compared on the same problem reach the same accuracy.
+  verdicts: "Of {count} pairs tested, each within its own problem, the outcomes are: {outcomes}."
+  equivalent: "{count} equivalent"
+  slightly_different: "{count} different but within the margin"
+  different: "{count} different"
+  inconclusive: "{count} inconclusive"
+  speed:
+    one: On the one problem where both converged, {first} was {ratio} times as fast as {second}.
+    many: On the {count} problems where both converged, {first} was {ratio} times as fast as {second} in the geometric mean (from {low} to {high}).
+  unranked: The times of {first} and {second} are not ranked, because {because}.
+
+trend:
+  exponent: "{exponent} for {solver}"
+  growth: Between {low} and {high} training points ({data}), fit time grows like mᵖ, where p is {exponents}.
+  sublinear: An exponent below 1 cannot last, since every point must be read; it suggests that fixed costs still matter at the small sizes.
+  unfitted: No exponent is fitted for {solvers} ({data}), for want of three sizes at which every run converged.
+  swept: The sweep over {axes} ({data}) has {count} settings.
+  chosen:
+    one: For {solver}, cross-validation inside the training part chooses {where}.
+    many: For {solver}, cross-validation inside the training part most often chooses {where}, on {times} of {count} splits.
+  tested:
+    one: The chosen model has a test accuracy of {accuracy}.
+    many: The models chosen in this way, each on its own split, have a test accuracy of {accuracy}.
+  edge: This choice is at the edge of the range tried, so a better one may lie beyond it.
+  accuracy_range: The test accuracy of {solver} runs from {low}% at {low_at} to {high}% at {high_at}.
+  accuracy_flat: The test accuracy of {solver} is {low}% throughout.
+  time_range: Its converged fits take from {low} at {low_at} to {high} at {high_at}.
+  time_flat: Its converged fits take {low} throughout.
+  no_choice: No setting is recommended, because choosing by test accuracy would flatter the result; adding cv=5 to the command lets cross-validation choose.
+
+claim:
+  smo_lab: The lab's SMO is about 95% accurate.
+  gd_lab: The lab's gradient descent is about 95% accurate.
+  speed_lab: SMO trains faster (70 s against 120 s), for the methods as written.
+  speed_fair: SMO trains faster, with both tuned and on one problem.
+  equal_lab: The two generalise equally, for the methods as written.
+  equal_fair: The two generalise equally, with both tuned and on one problem.
+claim_short:
+  smo_lab: about 95% accuracy for its SMO
+  gd_lab: about 95% accuracy for its gradient descent
+  speed_lab: SMO being faster, as written
+  speed_fair: SMO being faster on one and the same problem
+  equal_lab: equal generalisation, as written
+  equal_fair: equal generalisation on one and the same problem
+claim_verdict:
+  holds: reproduced
+  fails: not reproduced
+  unequal: not a fair test
+  inconclusive: inconclusive
+  too_few: too few runs
+claim_summary:
+  holds: "These claims of the lab report are reproduced: {claims}."
+  fails: "The measurements contradict the lab report on: {claims}."
+  unequal: "The lab's set-up cannot fairly test: {claims}."
+  inconclusive: "The evidence leaves open: {claims}."
+  too_few: "There are too few runs to judge the lab report on: {claims}."
+reason:
+  accuracy_holds: The interval lies within {low}–{high}%.
+  accuracy_fails: The interval lies outside {low}–{high}%.
+  accuracy_inconclusive: The interval lies only partly within {low}–{high}%.
+  accuracy_too_few: An interval needs at least three splits.
+  stopped_early:
+    one: The solver did not converge, and stopped after 1 step.
+    many: The solver did not converge, and stopped after about {count} steps.
+  order_holds: SMO did stop sooner.
+  order_fails: Here gradient descent stopped sooner.
+  order_inconclusive: Neither stopped clearly sooner.
+  order_too_few: There are too few runs to order them.
+  unequal: The times do not rank the methods, because {because}.
+  difference: "{first} − {second}: {difference} points {interval}"
+  equal_holds: The difference is within ±{margin} points (equivalence p {p}).
+  equal_fails: The whole interval lies beyond ±{margin} points.
+  equal_inconclusive: The difference is shown neither to be within ±{margin} points (equivalence p {p}) nor beyond.
+  equal_too_few: A test needs at least three splits.
+
+reproduction:
+  commands:
+    one: "The report rests on one trial, which is listed in trials.csv. These commands run it and write the report:"
+    many: "The report rests on {count} trials, which are listed in trials.csv. These commands run them and write the report:"
+  verify: "Times will differ from one machine to another. In the report's folder, this command reruns the trials and checks the accuracies and objectives:"

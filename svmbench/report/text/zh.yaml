@@ -1,0 +1,402 @@
+# Every sentence of the Chinese report outside the methods. Plain text; {names} are filled in.
+# Wording removes the spaces that end up between Chinese characters or beside Chinese punctuation.
+join:
+  comma: 、
+  last: "{head} 和 {last}"
+  reasons: 且
+  clauses: ；
+  sentences: ""
+  more: 另外 {count} 个
+
+title:
+  single: 求解器 {solver} 的实验研究
+  settings: 求解器 {solver} 不同参数的对比实验
+  comparison: "{solvers} 的对比实验"
+study:
+  lab_report: 支持向量机的训练：SMO 与梯度下降的比较
+  mnist_rbf: 基于高斯核支持向量机的手写数字识别
+  perceptron: 感知机与支持向量机的比较
+  scaling: 支持向量机训练时间与样本规模的关系
+  grid: 用交叉验证选择 C 与 γ
+  speed: 支持向量机求解器的训练速度
+
+section:
+  aim: 实验目的
+  methods: 实验原理
+  setup: 实验设置
+  results: 实验结果
+  accuracy: 准确率
+  time: 训练时间
+  convergence: 收敛情况
+  comparison: 对比分析
+  conclusion: 实验结论
+  reproduction: 复现方法
+  appendix: 附录：完整数据表
+label:
+  table: 表 {number}
+  figure: 图 {number}
+  problem: 问题 {name}
+
+aim:
+  solvers:
+    one: 本实验在 {data} 上用求解器 {solvers} 训练二分类模型。
+    many: 本实验在 {data} 上用 {count} 种求解器（{solvers}）训练二分类模型。
+  measure: 考察的内容包括模型在测试集上的准确率、训练耗时以及算法是否收敛。
+  compare: 实验要回答三个问题：各求解器是否收敛，所得模型的泛化能力是否相当，哪一种训练最快。
+  scaling: 此外还测量训练时间随样本数增长的规律。
+  sweep: 此外还考察 {axes} 对结果的影响。
+  lab: 最后逐条检验原实验报告的结论：两种方法的准确率都约为 95%，SMO 训练更快，二者泛化能力相当。
+
+data_name:
+  random: 随机生成的数据
+  moons: 双月形数据
+  mnist: MNIST
+  fashion_mnist: Fashion-MNIST
+data:
+  random: 数据集 random 由课程给定的方法生成：各维特征服从标准差为 10 的正态分布，标签取决于样本位于一个隐藏超平面的哪一侧。
+  flips: 到超平面的标准化距离 |z| < 1 的样本，其标签以 {noise}(1 − |z|) 的概率翻转。
+  band: 超平面两侧留有一条不含样本的间隔带。
+  moons: 数据集 moons 由平面上两个相互交错的半圆组成，各为一类。
+  blur: 样本上叠加了标准差为 {noise} 的高斯噪声。
+  mnist: MNIST（LeCun、Cortes 和 Burges）由 28 × 28 的手写数字图像组成，像素值均除以 255。
+  fashion_mnist: Fashion-MNIST 由 28 × 28 的服饰图像组成，像素值均除以 255。
+  file: 数据取自文件 {name}（读取记录：{summary}）。
+  classes: 以“{negative}”为负类（−1），“{positive}”为正类（+1）。
+  sizes: 训练集有 {n_train} 个样本，测试集有 {n_test} 个样本，特征维数为 {n_features}。
+  versus: "{name}（{positive} 对 {negative}）"
+protocol:
+  holdout: 采用留出法，分层抽取 {share}% 的样本用于训练，其余用于测试。
+  predefined: 训练集与测试集沿用数据本身的划分。
+  kfold: 采用分层 {k} 折交叉验证，每一折记为一次运行。
+  redrawn:
+    one: 实验只使用了一个随机种子。
+    many: 共使用 {count} 个随机种子，每个种子都重新生成数据，同一种子下各求解器所用数据完全相同。
+  resplit:
+    one: 实验只使用了一个随机种子。
+    many: 共使用 {count} 个随机种子，每个种子对同一份数据重新划分，同一种子下各求解器的划分完全相同。
+  same_split: "{count} 个随机种子都使用这同一个划分。"
+  standard: 特征经过标准化，均值和标准差只由训练集算出。
+  minmax: 特征缩放到 [−1, 1]，缩放范围只由训练集确定。
+kernel: {linear: 线性核, rbf: 高斯核, poly: 多项式核, laplacian: 拉普拉斯核, sigmoid: Sigmoid 核}
+split: {holdout: 留出法, predefined: 原有划分, kfold: k 折}
+machine: {cpu: 处理器, threads: 每次训练的线程数, os: 操作系统, blas: BLAS, software: 软件版本}
+other_problem:
+  another C: 损失项的权重不同
+  penalised intercept: 偏置也参与了正则化
+
+statistics:
+  clock: 计时只包含训练本身，不含数据加载、编译和校验。
+  repeats: 同一次训练重复计时的，取中位数记为一次运行。
+  intervals: 文中区间均为基于 t 分布的 95% 置信区间，时间及其比值先取对数再计算。
+  corrected: 同一份数据的不同划分互有重叠，因此准确率的区间和检验采用 Nadeau–Bengio 校正方差。
+  paired: 求解器之间在相同的数据划分上做配对比较。
+  equivalence: “差异不显著”并不等于“没有差异”，因此只有当双单侧 t 检验（显著性水平 5%）表明差值在 ±{margin} 个百分点以内时，才认为两者的准确率等效。
+  holm: 同一问题上有多组比较时，p 值经 Holm 法校正，置信区间不作校正。
+
+status:
+  converged: 收敛
+  unchecked: 无法校验
+  inexact: 精度不足
+  stalled: 停滞
+  max_iter: 达到迭代上限
+  timeout: 超时
+  diverged: 发散
+  failed: 出错
+
+column:
+  problem: 问题
+  solver: 求解器
+  data: 数据
+  n_train: 训练样本
+  n_test: 测试样本
+  n_features: 特征数
+  protocol: 划分方式
+  kernel: 核函数
+  settings: 参数
+  runs: 次数
+  item: 项目
+  value: 配置
+  accuracy: 测试准确率 (%)
+  interval: 95% 置信区间
+  majority_accuracy: 基线 (%)
+  cv_accuracy: 交叉验证 (%)
+  train_accuracy: 训练集 (%)
+  balanced_accuracy: 平衡准确率 (%)
+  status: 状态
+  fit_seconds: 训练时间 (s)
+  to_target: 达到 0.1% (s)
+  iterations: 迭代次数
+  predict_seconds: 预测时间 (s)
+  peak_memory_mb: 内存 (MB)
+  primal: 目标值 P
+  dual: 对偶值 D
+  rel_gap: 相对间隙
+  suboptimality: 次优度
+  kkt_violation: KKT 违反量
+  n_support: 支持向量数
+  separated: 完全分开的次数
+  passes: 遍历轮数
+  mistakes: 更新次数
+  margin: 几何间隔
+  first: A
+  second: B
+  pairs: 配对数
+  difference: A − B (百分点)
+  p_differs: 差异 p 值
+  p_equivalent: 等效 p 值
+  verdict: 结论
+  ratio: 耗时比 B / A
+  sizes: 训练样本数
+  size_count: 规模个数
+  exponent: 指数 p
+  message: 提示信息
+  claim: 原报告的结论
+  measured: 实测结果
+  reason: 依据
+
+table:
+  problems: 数据与模型
+  solvers: 求解器及其参数
+  machine: 实验环境
+  accuracy: 测试集上的准确率
+  time: 训练开销
+  optimality: 对各解的独立校验
+  perceptron: 感知机的训练情况
+  overview: 各求解器在各问题上的训练时间（秒）
+  differences: 测试准确率的配对差值
+  speed: 训练时间的配对比值
+  growth: 训练时间随样本数的增长
+  messages: 求解器与校验程序给出的提示
+  claims: 原实验报告的结论与实测结果对照
+note:
+  accuracy: 注：表中为各次运行的均值。基线指始终预测多数类的准确率；平衡准确率指两类召回率的平均值。
+  time: 注：训练时间取几何平均，迭代次数和预测时间取中位数，内存取最大峰值。各求解器“一次迭代”的含义不同。
+  to_target: “达到 0.1%”指首次观测到目标值与最优值相差不超过 0.1% 的时间（中位数），这一标准对所有求解器相同。
+  optimality: 注：目标值和支持向量数取均值，相对间隙、次优度和 KKT 违反量取最差的一次。未给出可行 α 的求解器没有对偶值。
+  dagger: † 表示目标函数不同，其数值不能与其他行直接比较。
+  perceptron: 注：表中为各次运行的中位数。几何间隔是训练样本到决策边界的最小带符号距离，仍有误分类点时为负。
+  overview: 注：* 表示并非每次都收敛，所列时间不是求得最优解的时间；† 表示求解的问题不同。
+  differences: 注：差异 p 值小，说明两者的准确率确有差别；等效 p 值小，说明差值在 ±{margin} 个百分点以内。
+  speed: 注：比值为各配对的几何平均，大于 1 表示 A 用时更短。
+  growth: 注：在双对数坐标下用最小二乘法拟合“时间 ∝ mᵖ”，只使用每次运行都收敛的规模。
+  messages: 注：每种求解器的每种状态只列出第一条提示，保留程序输出的英文原文。
+  claims: 注：原报告的耗时取决于其作者的代码和机器，因此只检验快慢顺序。
+  other_setting: 本次运行与原报告的设置（10000 个随机样本、20 维、70% 用于训练、C = 0.5）不同，表中结论只适用于本次的设置。
+
+refer:
+  table_problems: 数据与模型见 {it}。
+  table_solvers: 各求解器的参数见 {it}。
+  table_machine: 实验环境见 {it}。
+  table_accuracy: "{it} 给出测试准确率及其基线。"
+  table_overview: "{it} 汇总了各问题上的训练时间。"
+  table_time: "{it} 列出训练时间以及各次运行结束时的状态。"
+  table_growth: 拟合得到的指数见 {it}。
+  table_optimality: "{it} 反映各求解器所得的解与最优解的差距。"
+  table_perceptron: "{it} 说明感知机是否把训练样本完全分开。"
+  table_messages: 运行中给出的提示见 {it}。
+  table_differences: "{it} 比较相同划分上的测试准确率。"
+  table_speed: "{it} 比较训练时间；只有两者求解同一问题且都收敛时，才判定快慢。"
+  table_claims: "{it} 把原实验报告的各条结论与实测结果逐一对照。"
+  figure_accuracy: 准确率在不同划分之间的波动见 {it}。
+  figure_line: 参数取值的影响见 {it}。
+  figure_grid: 参数网格上的结果见 {it}。
+  figure_confusion: 两类样本各自的错误情况见 {it}。
+  figure_boundary: 学到的决策边界见 {it}。
+  figure_misclassified: "{it} 展示了被错分的测试图像。"
+  figure_overview: 所有问题上的时间与准确率见 {it}。
+  figure_time: 每次运行的耗时见 {it}。
+  figure_scaling: 训练时间随样本数的变化见 {it}。
+  figure_convergence: 训练过程中目标值的下降情况见 {it}。
+  figure_mistakes: 每轮误分类次数的变化见 {it}。
+
+figure:
+  "on": 对应的问题为 {problem}。
+  accuracy: 各次划分上的测试准确率。实线为各求解器的均值。
+  time: 每次运行的训练时间（对数坐标）。竖线为几何平均值。
+  overview: 各问题上的训练时间（对数坐标）与测试准确率。
+  convergence: 次优度随训练时间的变化。曲线为至多 20 次运行按起止时刻对齐后的中位数，阴影为第 10 至第 90 百分位。
+  mistakes: 感知机每一轮的误分类次数（第一个随机种子）。
+  line: 测试准确率和训练时间随 {axis} 的变化（{data}）。运行次数足够时，阴影表示 95% 置信区间。
+  scaling: 训练时间与训练样本数 m 的关系（{data}）。直线为“时间 ∝ mᵖ”的拟合结果；空心点未收敛，不参与拟合。
+  grid: "{solver} 在训练集内部交叉验证的准确率（{data}）。方框标出被选中次数最多的参数。"
+  grid_test: "{solver} 在参数网格上的测试准确率（{data}）。此图仅作描述，不用于选择参数。"
+  confusion: 测试集上的混淆矩阵（各次运行之和）。百分比按真实类别计算。
+  boundary: 一次运行的训练样本、决策边界（实线）以及 SVM 的间隔边界 f(x) = ±1（虚线）。
+  misclassified: "{solver} 在一次运行中错得最严重的测试图像，标注为“真实类别 → 预测类别”。"
+axis:
+  accuracy: 测试准确率 (%)
+  cv_accuracy: 交叉验证准确率 (%)
+  baseline: 多数类基线
+  unconverged: 未收敛
+  seed: 随机种子
+  fold: 折
+  seed_fold: 随机种子/折
+  seconds: 训练时间 (s)
+  elapsed: 已训练时间 (s)
+  suboptimality: 次优度 (P − P*)/P*
+  size: 训练样本数 m
+  passes: 遍历轮数
+  mistakes: 误分类次数
+  predicted: 预测类别
+  "true": 真实类别
+  class: "{sign} 类"
+  support: 支持向量
+
+obstacle:
+  other_problem: 问题不同
+  unconverged: 未收敛
+  unchecked: 无法校验
+  other_machine: 机器或线程数不同
+because:
+  other_problem: 目标函数不同
+  unconverged: 存在未收敛的运行
+  unchecked: 部分解无法校验
+  other_machine: 处理器或线程数不同
+accuracy_verdict:
+  equivalent: 等效
+  slightly_different: "{better} 略高，但仍等效"
+  different: "{better} 更高"
+  inconclusive: 无法判定
+  too_few: 划分次数太少
+speed_verdict:
+  different: "{faster} 更快"
+  inconclusive: 差异不显著
+  too_few: 次数太少，无法检验
+  unequal: 不可比：{obstacles}
+
+caveat:
+  perceptron: 各求解器解的并非同一个问题：{solvers} 只寻找任意一个能分开两类的边界，而不是 SVM 的最优解。
+  other_problem: "{solver} 求解的并不是设定的问题：{how}。"
+  own_C: 折算到每个样本，它的 C 是 {own} 而不是 {stated}，相差 {ratio} 倍。
+  unpaired: 没有其他求解器与 {solvers} 在相同的问题和划分上运行过，因此不作比较。
+  other_machine: 部分运行所用的处理器或线程数不同，因此不比较它们的快慢。
+  all_converged:
+    one: 经独立校验，本次运行已收敛。
+    many: 经独立校验，{count} 次运行全部收敛。
+  unconverged: "{solver} {share} 未收敛（{endings}）。"
+  not_separated: "{solver} {share} 未能把训练样本完全分开（{endings}）。"
+  crashed: "{solver} {share} 出错。"
+  unchecked: "{solver} 没有给出权重或对偶系数，无法校验它是否收敛。"
+  all_runs: {one: 仅有的一次运行, many: "的 {count} 次运行均"}
+  some_runs: 的 {count} 次运行中有 {part} 次
+  at_worst: 最多
+  times_optimum: 停止时其目标值 {worst} 达到最优值的 {ratio} 倍。
+  above_optimum: 停止时其目标值 {worst} 比最优值高 {share}%。
+  rest_converged: "{solvers} 的各次运行均已收敛。"
+  timeout: 超时的运行实际所需的时间比所列的更长。
+  failed: 出错的运行不计入任何均值。
+  too_few:
+    one: 只有一次运行，次数太少，无法给出置信区间或进行检验，以下数值仅作描述；至少需要三个随机种子。
+    many: 只有两次运行，次数太少，无法给出置信区间或进行检验，以下数值仅作描述；至少需要三个随机种子。
+  some_too_few: "{solvers} 的部分结果只有一两次运行，次数太少，无法给出置信区间或进行检验。"
+  one_split: 各随机种子使用同一个划分时，重复运行不能提供关于准确率的新信息，因此不给出准确率的置信区间和检验。
+  overlap: "{data} 的 {total} 个测试样本中有 {rows} 个（{share}%）也出现在训练集中，测试准确率可能高估模型在新数据上的表现。"
+  overlap_at_most: 在 {data} 的各次划分中，{total} 个测试样本里最多有 {rows} 个（{share}%）也出现在训练集中，测试准确率可能高估模型在新数据上的表现。
+
+finding:
+  percent: "{value}%"
+  percent_interval: "{value}%（95% 置信区间 {interval}）"
+  margin: "{margin} 个百分点"
+  no_model: 没有任何一次运行得到模型，因此没有准确率可供报告。
+  accuracy: "{solver} 的测试准确率为 {high}，多数类基线为 {baseline}%。"
+  same_accuracy: "{solvers} 的测试准确率均为 {high}，多数类基线为 {baseline}%。"
+  accuracy_range: 测试准确率最低为 {low}%（{worst}），最高为 {high}%（{best}），多数类基线为 {baseline}%。
+  uneven: 这些均值所用的随机种子不完全相同，两两比较时只使用双方共有的种子。
+  no_better: 可见 {solvers} 并不优于始终预测多数类。
+  equivalent: 以 {margin} 为界，{first} 的准确率与 {others} 等效。
+  slightly_different: "{better} 的准确率比 {worse} 高 {difference} 个百分点（95% 置信区间 {interval}），差异显著，但小于 {margin}。"
+  different: "{better} 的准确率比 {worse} 高 {difference} 个百分点（95% 置信区间 {interval}），差异显著。"
+  inconclusive: "{better} 与 {worse} 相差 {difference} 个百分点（95% 置信区间 {interval}），差异不显著，但也不能断定差距在 {margin} 以内，还需增加运行次数。"
+  agreement: 在共有的每个划分上，{solvers} 的目标值相差都不超过 {share}%。
+  speed_different: "{faster} 的训练速度是 {slower} 的 {ratio} 倍（95% 置信区间 {interval}；耗时分别为 {short} 和 {long}）。"
+  speed_inconclusive: "{faster} 与 {slower} 的训练时间（{short} 和 {long}）没有显著差异。"
+  speed_too_few: "{faster} 训练耗时 {short}，{slower} 耗时 {long}，后者是前者的 {ratio} 倍，但运行次数太少，无法检验。"
+  took: "{solver} 用 {time} 完成训练"
+  stopped: "{solver} 在 {time} 后停止"
+  times: 耗时方面，{times}。
+  unranked: 耗时方面，{times}。由于 {because}，这些时间不能说明哪种方法更快。
+
+overall:
+  accuracy:
+    one: 测试准确率为 {accuracy}，多数类基线为 {baseline}。
+    many: 在这 {count} 个问题上，测试准确率为 {accuracy}，多数类基线为 {baseline}。
+  no_better: "{count} 组结果中有 {part} 组不优于各自的基线。"
+  widest: 配对比较中准确率的最大差距为 {gap} 个百分点，出现在 {first} 与 {second} 之间（{problem}）。
+  identical: 在同一问题上相互比较的求解器，准确率完全相同。
+  verdicts: 在各问题内部共检验了 {count} 对求解器，其中 {outcomes}。
+  equivalent: "{count} 对等效"
+  slightly_different: "{count} 对有差异但仍等效"
+  different: "{count} 对差异显著"
+  inconclusive: "{count} 对无法判定"
+  speed:
+    one: 在两者都收敛的唯一一个问题上，{first} 的速度是 {second} 的 {ratio} 倍。
+    many: 在两者都收敛的 {count} 个问题上，{first} 的速度按几何平均是 {second} 的 {ratio} 倍（最低 {low} 倍，最高 {high} 倍）。
+  unranked: 由于 {because}，不比较 {first} 与 {second} 的快慢。
+
+trend:
+  exponent: "{solver} 为 {exponent}"
+  growth: 训练样本从 {low} 个增加到 {high} 个时（{data}），训练时间大致按 mᵖ 增长，各求解器的指数 p 如下：{exponents}。
+  sublinear: 每个样本至少要读取一次，所以小于 1 的指数不可能一直保持，这说明规模较小时固定开销可能仍占相当比重。
+  unfitted: "{solvers}（{data}）全部收敛的规模不足三个，未拟合指数。"
+  swept: 对 {axes} 共尝试了 {count} 组取值（{data}）。
+  chosen:
+    one: 对于 {solver}，训练集内部的交叉验证选出 {where}。
+    many: 对于 {solver}，训练集内部的交叉验证最常选出 {where}（{count} 次划分中有 {times} 次）。
+  tested:
+    one: 所选模型的测试准确率为 {accuracy}。
+    many: 在每次划分上分别这样选出的模型，测试准确率为 {accuracy}。
+  edge: 该取值位于搜索范围的边缘，范围之外可能还有更好的参数。
+  accuracy_range: "{solver} 的测试准确率最低为 {low}%（{low_at}），最高为 {high}%（{high_at}）。"
+  accuracy_flat: "{solver} 的测试准确率始终为 {low}%。"
+  time_range: 其收敛所需的时间最短为 {low}（{low_at}），最长为 {high}（{high_at}）。
+  time_flat: 其收敛所需的时间始终为 {low}。
+  no_choice: 按测试准确率挑选参数会使结果偏于乐观，因此这里不推荐具体取值；在命令中加上 cv=5 即可由交叉验证来选择。
+
+claim:
+  smo_lab: SMO 的准确率约为 95%
+  gd_lab: 梯度下降的准确率约为 95%
+  speed_lab: SMO 训练更快，70 s 对 120 s（按原报告实现）
+  speed_fair: SMO 训练更快（改进后求解同一问题）
+  equal_lab: 二者泛化能力相当（按原报告实现）
+  equal_fair: 二者泛化能力相当（改进后求解同一问题）
+claim_short:
+  smo_lab: SMO 的准确率约为 95%
+  gd_lab: 梯度下降的准确率约为 95%
+  speed_lab: 按原报告实现时 SMO 更快
+  speed_fair: 求解同一问题时 SMO 更快
+  equal_lab: 按原报告实现时二者泛化能力相当
+  equal_fair: 求解同一问题时二者泛化能力相当
+claim_verdict:
+  holds: 得到复现
+  fails: 未能复现
+  unequal: 比较不公平
+  inconclusive: 无法判定
+  too_few: 次数太少
+claim_summary:
+  holds: 原实验报告的以下结论得到复现：{claims}。
+  fails: 原报告中与实测不符的结论是：{claims}。
+  unequal: 原报告的设置无法公平检验的是：{claims}。
+  inconclusive: 现有数据尚不足以判定的是：{claims}。
+  too_few: 因运行次数太少而无法检验的原报告结论是：{claims}。
+reason:
+  accuracy_holds: 置信区间落在 {low}%–{high}% 之内。
+  accuracy_fails: 置信区间落在 {low}%–{high}% 之外。
+  accuracy_inconclusive: 置信区间只有一部分落在 {low}%–{high}% 之内。
+  accuracy_too_few: 至少需要三次划分才能给出置信区间。
+  stopped_early:
+    one: 算法并未收敛，只迭代 1 步就停止了。
+    many: 算法并未收敛，迭代约 {count} 步后停止。
+  order_holds: SMO 的确先停止。
+  order_fails: 实测中梯度下降先停止。
+  order_inconclusive: 两者的耗时没有显著差异。
+  order_too_few: 运行次数太少，无法判定先后。
+  unequal: 由于 {because}，耗时不能说明方法的快慢。
+  difference: "{first} − {second}：{difference} 个百分点 {interval}"
+  equal_holds: 差值在 ±{margin} 个百分点以内（等效检验 p {p}）。
+  equal_fails: 置信区间完全落在 ±{margin} 个百分点之外。
+  equal_inconclusive: 既不能断定差值在 ±{margin} 个百分点以内（等效检验 p {p}），也不能断定它超出此范围。
+  equal_too_few: 至少需要三次划分才能检验。
+
+reproduction:
+  commands: 本报告依据 {count} 条试验记录，全部列于 trials.csv。以下命令可重新运行这些试验并生成报告：
+  verify: 耗时会因机器而异。在报告所在的文件夹中执行以下命令，可重新运行各次试验并核对准确率和目标值：
