@@ -24,7 +24,7 @@ def run(*overrides: str) -> DataFrame:
     options = arguments.parse(words)
     if options.cfg or options.version:
         raise InputError("--cfg and --version run no trials. Use them on the command line.")
-    return to_frame(train(words, options))
+    return to_frame(train(words))
 
 
 def load_trials(

@@ -134,6 +134,8 @@ def _axes(settings: Mapping[str, Any], grammar: Grammar, prefix: str = "") -> Ax
         if isinstance(value, dict) and key in (*GROUPS, "tracking", "report"):
             axes |= _axes(value, grammar, f"{key}.")
         elif isinstance(value, list) and key not in LISTS:
+            if not value:
+                raise InputError(f"{key} has no values. Give it one, or leave it out.")
             axes[key] = value
         else:
             axes[key] = grammar.values(key, value) if isinstance(value, str) else [value]

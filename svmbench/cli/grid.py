@@ -26,7 +26,7 @@ def points(runs: Sequence[Run], composer: Composer) -> list[Point]:
     if sum(math.prod(map(len, run.axes.values())) for run in runs) > MOST_TRIALS:
         raise InputError(f"That is more than {MOST_TRIALS:,} trials. Sweep fewer values, or split the command.")
     bare = [(run, settings, composer.defaults(_choices(settings))) for run in runs for settings in _combinations(run)]
-    offered = {key: None for _, _, config in bare for key in _settable(config)}
+    offered = {key for _, _, config in bare for key in _settable(config)}
     found, used = [], set(GROUPS)
     for run, settings, config in bare:
         defaults, settable = dict(config["solver"]), set(_settable(config))
@@ -36,8 +36,9 @@ def points(runs: Sequence[Run], composer: Composer) -> list[Point]:
                 (config[section] if name else config)[name or key] = value
                 used.add(key)
         found.append(Point(config, defaults, run.case))
-    for key in (key for run in runs for key in run.axes if key not in used):
-        raise InputError(_refusal(key, list(offered), [point.config for point in found]))
+    for run in runs:
+        if unused := [key for key in run.axes if key not in used]:
+            raise InputError(_refusal(unused[0], [config for its_run, _, config in bare if its_run is run]))
     return found
 
 
@@ -68,7 +69,8 @@ def _suits_custom(key: str, config: Config) -> bool:
     return is_option and config["solver"]["name"] == "custom"
 
 
-def _refusal(key: str, offered: list[str], configs: list[Config]) -> str:
+def _refusal(key: str, configs: list[Config]) -> str:
+    offered = list(dict.fromkeys(each for config in configs for each in _settable(config)))
     section, _, name = key.partition(".")
     if key == "solver._target_":
         return "solver._target_ names your own class. Add solver=custom."

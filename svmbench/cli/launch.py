@@ -37,7 +37,7 @@ MOST_SHARES = 256  # on a cluster whose launcher sets no bound of its own
 QUIET = ["hydra/hydra_logging=none", "hydra/job_logging=none", "hydra.output_subdir=null", "hydra.sweep.subdir=."]
 
 
-def chosen(words: Sequence[str], composer: Composer, destination: Destination) -> Launcher | None:
+def chosen(words: Sequence[str], destination: Destination) -> Launcher | None:
     """The launcher that the `hydra` overrides ask for. The others would do nothing here, and so are refused."""
     given = {word.lstrip("+").partition("=")[0]: word.partition("=")[2] for word in words}
     name = given.pop("hydra/launcher", "basic")
@@ -51,6 +51,7 @@ def chosen(words: Sequence[str], composer: Composer, destination: Destination) -
             )
     if name == "basic":
         return None
+    composer = Composer()
     if name not in composer.loader.get_group_options("hydra/launcher"):
         raise InputError(
             f'The {name} launcher is an optional extra. In the svmbench folder: pip install ".[{EXTRAS[name]}]"'
@@ -60,11 +61,6 @@ def chosen(words: Sequence[str], composer: Composer, destination: Destination) -
     folder = destination.results_dir / "launcher" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
     quoted = QuotedString(str(folder), Quote.single).with_quotes()
     return Launcher(name, composer, composer.compose([*words, *QUIET, f"hydra.sweep.dir={quoted}"]), folder)
-
-
-def threads(launcher: Launcher | None, jobs: Sequence[Job]) -> int:
-    """The threads of a trial that sets none."""
-    return launcher.threads(jobs) if launcher else available_cores()
 
 
 @dataclass(frozen=True)
@@ -79,6 +75,7 @@ class Launcher:
         return self.name in ("joblib", "submitit_local")
 
     def threads(self, jobs: Sequence[Job]) -> int:
+        """The threads of a trial that sets none."""
         settings = self.config.hydra.launcher
         reserved = settings.ray.remote.get("num_cpus") if self.name == "ray" else settings.get("cpus_per_task")
         if reserved or not self.is_local:

@@ -17,8 +17,8 @@ MOST_MESSAGES = 3  # for each solver and status; the rest are in the store
 
 def console(*, stderr: bool = False) -> Console:
     """Users' names stay text, and piped lines are not wrapped."""
-    terminal = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
-    if not terminal.is_terminal and not terminal.is_jupyter:
+    terminal = Console(stderr=stderr, markup=False, highlight=False, emoji=False, force_jupyter=False)
+    if not terminal.is_terminal:
         terminal.width = 10_000
     return terminal
 
@@ -35,7 +35,7 @@ class Progress:
         self._said: set[str] = set()
         self._messages: dict[tuple[str, str], set[str]] = {}
         self._shown = self._began = time.monotonic()
-        self._is_live = self._err.is_interactive and not self._err.is_jupyter and not terse
+        self._is_live = self._err.is_interactive and not terse
         self._bar = rich.progress.Progress(
             rich.progress.BarColumn(20),
             rich.progress.MofNCompleteColumn(),

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
+from threading import Thread
 
 from svmbench.cli.plan import Destination
 from svmbench.cli.progress import Progress
@@ -15,6 +17,14 @@ from svmbench.tracking.connection import import_mlflow
 from svmbench.trial import Trial
 
 SLOW_FIT = 0.5  # seconds; such a trial is logged at once, and a quicker one while the next is being checked
+
+
+@cache
+def importing_mlflow() -> Thread:
+    """The import, begun at the first call. It has a thread so that this one can attend to the worker."""
+    thread = Thread(target=import_mlflow)
+    thread.start()
+    return thread
 
 
 class Session:
@@ -52,10 +62,11 @@ class Session:
         """
         solvers = {digest(job.solver, job.kernel["name"]): job for job in jobs}
         worker.ask("load", jobs[0])
-        worker.ask("rehearse", *solvers.values())
-        import_mlflow()
+        worker.ask("get_ready", jobs[0], list(solvers.values()))
+        importing = importing_mlflow()
         with suppress(WorkerError):
             worker.answer()
+        importing.join()
         self.store.connect()
         if self.store.recovered:
             progress.say(f"Logged {self.store.recovered:,} trials that an earlier command had left waiting.")

@@ -5,7 +5,7 @@ from argparse import Namespace
 from omegaconf import OmegaConf
 
 from svmbench.cli.composer import Composer, resolved
-from svmbench.cli.plan import Request
+from svmbench.cli.request import Request
 from svmbench.errors import InputError
 from svmbench.tracking import redact
 

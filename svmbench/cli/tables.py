@@ -1,7 +1,7 @@
 """The tables that end a command."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from statistics import fmean, geometric_mean, median, stdev
 
 from rich import box
@@ -9,15 +9,17 @@ from rich.table import Table
 
 from svmbench.runner.job import GROUPS, REPLICATES
 from svmbench.runner.outcome import Outcome
+from svmbench.runner.schema import TRIAL
 
 MOST_ROWS = 100
+PROBLEM = ("data", "split", "scale", "kernel", "C", "class_weight")
 Group = list[Outcome]
 
 
 def summary(outcomes: Sequence[Outcome]) -> Iterator[Table | str]:
     """One row for each configuration: means with their standard deviations, and the worst gap and violation."""
     groups = _grouped(outcomes, lambda outcome: outcome.job.configuration)
-    settings = _settings(groups)
+    settings = _settings(groups, {*PROBLEM, *TRIAL})
     rows = [
         {
             "solver": group[0].job.label,
@@ -42,11 +44,12 @@ def summary(outcomes: Sequence[Outcome]) -> Iterator[Table | str]:
 def ratios(outcomes: Sequence[Outcome]) -> Iterator[Table | str]:
     """Median fit times on each case, and how many times faster each is than the fastest peer there."""
     rows, leads = [], []
-    for case in _grouped(outcomes, lambda each: (each.job.tags["case"], each.trial.tags.get("svmbench.data"))):
-        groups = _grouped(case, lambda outcome: outcome.job.configuration)
+    problems = _grouped(outcomes, lambda outcome: (outcome.job.tags["case"], *_params(outcome, PROBLEM).items()))
+    for problem, name in zip(problems, _settings(problems, PROBLEM), strict=True):
+        groups = _grouped(problem, lambda outcome: outcome.job.configuration)
         peers = [group for group in groups if group[0].job.is_peer and _values(group, "fit_seconds")]
         pace = min(peers, key=_median_time, default=None)
-        rows += [_ratio_row(group, pace, first=group is groups[0]) for group in groups]
+        rows += [{"case": name if group is groups[0] else ""} | _ratio_row(group, pace) for group in groups]
         ours = [group for group in groups if not group[0].job.is_peer and _statuses(group) == "converged"]
         if pace and ours:
             leads.append(_median_time(pace) / min(map(_median_time, ours)))
@@ -60,13 +63,8 @@ def ratios(outcomes: Sequence[Outcome]) -> Iterator[Table | str]:
     yield from _other_problems(_grouped(outcomes, lambda outcome: outcome.job.configuration))
 
 
-def _ratio_row(group: Group, pace: Group | None, *, first: bool) -> dict[str, str]:
-    row = {
-        "case": group[0].job.tags["case"] if first else "",
-        "solver": group[0].job.label,
-        "fit time": "",
-        "ratio": "",
-    }
+def _ratio_row(group: Group, pace: Group | None) -> dict[str, str]:
+    row = {"solver": group[0].job.label, "fit time": "", "ratio": ""}
     if _values(group, "fit_seconds"):
         row["fit time"] = (">" if _was_stopped(group) else "") + _duration(_median_time(group))
         if pace:
@@ -99,26 +97,24 @@ def _grouped(outcomes: Iterable[Outcome], key: Callable[[Outcome], Hashable]) ->
     return list(groups.values())
 
 
-def _settings(groups: list[Group]) -> list[str]:
-    """What sets each configuration apart, beyond its solver: its case, and the params that vary within that."""
-    varying = {}
+def _settings(groups: list[Group], sections: Collection[str]) -> list[str]:
+    """What sets each group apart: its case, and those of its params that vary within the case."""
+    words = {}
     for case in _grouped((group[0] for group in groups), lambda outcome: outcome.job.tags["case"]):
-        values: dict[str, set[str]] = {}
-        for key, value in (item for outcome in case for item in outcome.job.params.items()):
-            values.setdefault(key, set()).add(value)
-        for key in values:  # an absent key is a value too, unless it is absent because its group's choice lacks it
-            group = key.partition(".")[0]
-            is_explained = group in GROUPS and len(values[group]) > 1
-            if not is_explained and any(key not in outcome.job.params for outcome in case):
-                values[key].add("")
-        keys = [key for key in values if len(values[key]) > 1 and key not in REPLICATES]
-        varying[case[0].job.tags["case"]] = [key for key in keys if key.partition(".")[0] != "solver"]
-    settings = []
-    for job in (group[0].job for group in groups):
-        keys = [key for key in varying[job.tags["case"]] if key in job.params]
-        words = [job.tags["case"], *(f"{key.rpartition('.')[2]}={job.params[key]}" for key in keys)]
-        settings.append(" ".join(filter(None, words)))
-    return settings
+        params = [_params(outcome, sections) for outcome in case]
+        kinds = Counter(key for key, _ in {item for each in params for item in each.items()})
+        for outcome, own in zip(case, params, strict=True):
+            varying = [f"{key.rpartition('.')[2]}={value}" for key, value in own.items() if kinds[key] > 1]
+            words[id(outcome)] = " ".join([outcome.job.tags["case"], *varying]).strip()
+    return [words[id(group[0])] for group in groups]
+
+
+def _params(outcome: Outcome, sections: Collection[str]) -> dict[str, str]:
+    """The params in these sections, with the ones left null, so that null and a number count as different."""
+    job = outcome.job
+    unset = [f"{group}.{key}" for group in ("kernel", "data") for key in getattr(job, group) if key != "name"]
+    params = dict.fromkeys([*GROUPS, *unset, *TRIAL], "null") | job.params
+    return {key: text for key, text in params.items() if key.partition(".")[0] in sections and key not in REPLICATES}
 
 
 def _other_problems(groups: list[Group]) -> Iterator[str]:
@@ -157,7 +153,9 @@ def _was_stopped(group: Group) -> bool:
 
 
 def _statuses(group: Group) -> str:
-    counts = Counter(outcome.trial.status for outcome in group)
+    """With no model to check, a solver's own word that it converged is not repeated."""
+    trials = [outcome.trial for outcome in group]
+    counts = Counter("unchecked" if t.status == "converged" and "primal" not in t.metrics else t.status for t in trials)
     return ", ".join(status if len(counts) == 1 else f"{count} {status}" for status, count in counts.most_common())
 
 

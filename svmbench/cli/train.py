@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from svmbench.cli import FAILED, arguments
+from svmbench.kernels.threads import available_cores
 from svmbench.runner.supervisor import Worker
 
 if TYPE_CHECKING:
-    from argparse import Namespace
-
+    from svmbench.cli.launch import Launcher
     from svmbench.cli.plan import Plan
     from svmbench.cli.session import Session
     from svmbench.trial import Trial
@@ -29,24 +29,22 @@ def main(words: Sequence[str]) -> int:
         from svmbench.cli.show import show_config
 
         show_config(options)
-    elif any(trial.status == "failed" for trial in train(words, options)):
+    elif any(trial.status == "failed" for trial in train(words)):
         return FAILED
     return 0
 
 
-def train(words: Sequence[str], options: Namespace) -> list[Trial]:
-    with Worker() as worker:  # first, so that its imports overlap ours
-        from svmbench.cli import launch
-        from svmbench.cli.composer import Composer
-        from svmbench.cli.plan import Request
+def train(words: Sequence[str]) -> list[Trial]:
+    """Importing MLflow is most of a short command's time, so the worker does all else meanwhile, planning included."""
+    with Worker() as worker:
+        worker.ask("svmbench.cli.request:make_plan", words)
         from svmbench.cli.progress import Progress
-        from svmbench.cli.session import Session
+        from svmbench.cli.session import Session, importing_mlflow
 
-        composer = Composer(options.config_dir)
-        request = Request(options.overrides, composer)
-        plan = request.plan(words, multirun=options.multirun)
-        launcher = launch.chosen(request.hydra, composer, plan.destination)
-        threads = launch.threads(launcher, plan.jobs)
+        importing_mlflow()
+        plan: Plan = worker.answer()
+        launcher = _launcher(plan)
+        threads = launcher.threads(plan.jobs) if launcher else available_cores()
         jobs = [replace(job, threads=job.threads or threads) for job in plan.jobs]
         session = Session(plan.destination)
         try:
@@ -64,6 +62,14 @@ def train(words: Sequence[str], options: Namespace) -> list[Trial]:
     return trials
 
 
+def _launcher(plan: Plan) -> Launcher | None:
+    if not plan.hydra:
+        return None
+    from svmbench.cli import launch
+
+    return launch.chosen(plan.hydra, plan.destination)
+
+
 def _summarise(plan: Plan, session: Session) -> None:
     from svmbench.cli import tables
     from svmbench.cli.progress import console
@@ -71,11 +77,12 @@ def _summarise(plan: Plan, session: Session) -> None:
     if not session.outcomes:
         return
     out = console()
-    out.print()
-    for part in (tables.ratios if plan.study and plan.study.ratios else tables.summary)(session.outcomes):
-        out.print(part, soft_wrap=isinstance(part, str))
+    with out.capture() as drawn:
+        for part in (tables.ratios if plan.ratios else tables.summary)(session.outcomes):
+            out.print(part, soft_wrap=isinstance(part, str))
+    print("", *map(str.rstrip, drawn.get().splitlines()), sep="\n")
     if (missing := len(plan.jobs) - sum(each.trial.status != "interrupted" for each in session.outcomes)) > 0:
-        out.print(f"{missing:,} of {len(plan.jobs):,} trials did not finish. Add resume=true to run only those.")
+        print(f"{missing:,} of {len(plan.jobs):,} trials did not finish. Add resume=true to run only those.")
 
 
 def _conclude(plan: Plan, session: Session, trials: list[Trial]) -> None:
@@ -88,9 +95,9 @@ def _conclude(plan: Plan, session: Session, trials: list[Trial]) -> None:
     where = [] if destination.results_dir == Path("results").absolute() else ["--results-dir", str(store.results_dir)]
     where += ["--tracking-uri", store.address] if destination.uri else []
     if plan.jobs[-1].save_model and "accuracy" in trials[-1].metrics:
-        print("Predict:  ", shlex.join(["svmbench", "predict", str(trials[-1].run_id), "FILE", *where]))
+        print("Predict:  ", shlex.join(["svmbench", "predict", str(trials[-1].run_id)[:8], "FILE", *where]))
     print("Dashboard:", shlex.join(["svmbench", "ui", *where]))
-    if plan.study is None:
+    if plan.report is None:
         print("Report:   ", shlex.join(["svmbench", "report", *where]))
     elif any("accuracy" in trial.metrics for trial in trials):
         from svmbench.cli import report

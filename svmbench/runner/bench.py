@@ -2,7 +2,7 @@
 
 import gc
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -53,27 +53,17 @@ class Bench:
             dataset = data.load(job.data, job.seed)
             self._loaded = {key: (dataset, data.make_split(dataset, job.split, job.scale, job.seed, job.fold))}
 
-    def rehearse(self, *jobs: Job) -> None:
-        """Make these jobs' solvers ready for data like the loaded."""
-        is_sparse = any(not isinstance(split.X_train, np.ndarray) for _, split in self._loaded.values())
-        for job in jobs:
-            key = digest(job.solver, job.kernel["name"], is_sparse)
-            if key in self._rehearsed:
-                continue
-            gc.disable()
-            try:
-                Solver(job, self._stages).rehearse(is_sparse=is_sparse)
-            finally:
-                gc.freeze()  # or a collection during some fit would walk all that has been imported
-                gc.enable()
-            self._rehearsed.add(key)
-            self._threads = None  # it may have loaded another BLAS
+    def get_ready(self, first: Job, others: Sequence[Job]) -> None:
+        """Prepare the first job, and try the solvers of the others, so that a bad option is refused now."""
+        self.prepare(first)
+        for job in others:
+            self._rehearse(job)
 
     def prepare(self, job: Job) -> Outcome:
         """Do all that comes before the clock starts."""
         assert job.threads is not None
         self.load(job)
-        self.rehearse(job)
+        self._rehearse(job)
         if job.threads != self._threads:
             limit_threads(job.threads)
             self._threads = job.threads
@@ -136,12 +126,26 @@ class Bench:
             notes += (f"{job.label}: no model was saved, since it shows neither weights nor dual coefficients.",)
         return Outcome(job, trial, notes, predictor)
 
+    def _rehearse(self, job: Job) -> None:
+        is_sparse = any(not isinstance(split.X_train, np.ndarray) for _, split in self._loaded.values())
+        key = digest(job.solver, job.kernel["name"], is_sparse)
+        if key in self._rehearsed:
+            return
+        gc.disable()  # imports make many objects and no garbage
+        try:
+            Solver(job, self._stages).rehearse(is_sparse=is_sparse)
+        finally:
+            gc.freeze()  # or a collection during some fit would walk them all
+            gc.enable()
+        self._rehearsed.add(key)
+        self._threads = None  # it may have loaded another BLAS
+
     def _reference(self, problem: Problem) -> Callable[[], Certificate]:
         def solve() -> Certificate:
             from svmbench.solvers.optimum import certified_optimum
 
             assert self._prepared
-            job = replace(self._prepared.job, max_iter=None)
+            job = self._prepared.job
             limit = max(job.time_limit, LEAST_ALLOWANCE)
             with self._stages.timed("certifying the optimum", limit, math.inf) as clock:
                 return certified_optimum(problem, posing.budget(job, clock))

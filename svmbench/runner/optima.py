@@ -1,6 +1,5 @@
 """The optimum of each problem, certified once and then remembered."""
 
-import math
 from collections.abc import Callable
 
 from svmbench.problem import Problem
@@ -15,7 +14,8 @@ class Optima:
     """Every value is a feasible dual's, so it is a lower bound and suboptimality is never understated."""
 
     def __init__(self) -> None:
-        self._known: dict[str, float | None] = {}  # by the problem's fingerprint; None: the reference solve failed
+        self._bounds: dict[str, float] = {}  # the highest dual seen, by the problem's fingerprint
+        self._certified: dict[str, bool] = {}  # False: a reference solve was tried, and fell short
 
     def find(
         self, problem: Problem, fingerprint: str, own: Certificate, solve: Callable[[], Certificate]
@@ -23,24 +23,22 @@ class Optima:
         """The optimum to measure a fit against. `solve` is called only when the fit's own dual will not do."""
         if not _is_convex(problem):
             return None
-        if _gap(own) <= TIGHT and self._known.get(fingerprint) is None:
-            self._known[fingerprint] = own.dual
-        if fingerprint not in self._known:
-            if own.dual is not None and own.kkt_violation is not None and own.kkt_violation <= SETTLED:
-                return own.dual
-            self._known[fingerprint] = None
-            if _gap(reference := solve()) <= USABLE:
-                self._known[fingerprint] = reference.dual
-        known = self._known[fingerprint]
-        return known if known is None or own.dual is None else max(known, own.dual)
+        self._note(fingerprint, own, TIGHT)
+        is_settled = own.dual is not None and own.kkt_violation is not None and own.kkt_violation <= SETTLED
+        if fingerprint not in self._certified and not is_settled:
+            self._certified[fingerprint] = False
+            self._note(fingerprint, solve(), USABLE)
+        return self._bounds[fingerprint] if is_settled or self._certified[fingerprint] else None
+
+    def _note(self, fingerprint: str, certificate: Certificate, widest_gap: float) -> None:
+        if certificate.dual is not None:
+            bound = self._bounds[fingerprint] = max(certificate.dual, self._bounds.get(fingerprint, 0.0))
+            if relative_gap(certificate.primal, bound) <= widest_gap:
+                self._certified[fingerprint] = True
 
 
 def suboptimality(primal: float, optimum: float) -> float:
     return max(primal - optimum, 0.0) / optimum
-
-
-def _gap(certificate: Certificate) -> float:
-    return math.inf if certificate.dual is None else relative_gap(certificate.primal, certificate.dual)
 
 
 def _is_convex(problem: Problem) -> bool:

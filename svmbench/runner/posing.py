@@ -7,10 +7,10 @@ import numpy as np
 
 from svmbench.clock import Budget, Clock
 from svmbench.data import Split
-from svmbench.data.dataset import blocks
 from svmbench.data.seeds import stream
 from svmbench.errors import InputError
 from svmbench.kernels import Kernel
+from svmbench.kernels.gamma import scale_gamma
 from svmbench.problem import Matrix, Problem
 from svmbench.runner.job import Job, digest
 
@@ -40,18 +40,8 @@ def _kernel(settings: Mapping, X: Matrix) -> Kernel:
     if settings.get("sigma") is not None:
         gamma = 1 / (2 * settings["sigma"] ** 2)
     else:
-        gamma = _scale_gamma(X) if settings["gamma"] in (None, "scale") else settings["gamma"]
+        gamma = scale_gamma(X) if settings["gamma"] in (None, "scale") else settings["gamma"]
     return Kernel(settings["name"], float(gamma), int(settings.get("degree", 3)), float(settings.get("coef0", 0.0)))
-
-
-def _scale_gamma(X: Matrix) -> float:
-    """scikit-learn's gamma="scale", 1 / (features * variance), without a copy of X."""
-    count = X.shape[0] * X.shape[1]
-    values = X if isinstance(X, np.ndarray) else X.data[:, None]
-    mean = values.sum() / count
-    squares = sum(np.square(values[block] - mean).sum() for block in blocks(*values.shape))
-    variance = (squares + (count - values.size) * mean**2) / count
-    return 1 / (X.shape[1] * variance) if variance else 1.0
 
 
 def _class_factors(setting: str | Mapping | None, y: np.ndarray, classes: tuple[str, str]) -> list[float] | None:

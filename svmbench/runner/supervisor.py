@@ -36,6 +36,9 @@ class Worker:
     """Runs the methods of `svmbench.runner.bench.Bench` in another process, which is replaced when it is lost."""
 
     def __init__(self) -> None:
+        # An idle OpenBLAS thread spins for 2^n cycles, by default 0.1 s. In the worker or here, that takes a core
+        # from the next fit and can make a short one ten times slower. OpenBLAS reads this when numpy is imported.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
         self.stage = "starting"
         self.on_tick: Callable[[str], None] = lambda stage: None  # called about once a second during long stages
         self._process: subprocess.Popen[bytes] | None = None
@@ -52,7 +55,7 @@ class Worker:
         return self._process is not None
 
     def ask(self, method: str, *arguments: Any) -> None:
-        """Queue a call without waiting for it."""
+        """Queue a call without waiting for it: a method of the bench, or any function as `module:name`."""
         process = self._process or self._start()
         assert process.stdin
         with suppress(OSError):  # it has died, which `answer` reports

@@ -6,7 +6,9 @@ import pickle
 import sys
 import traceback
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import IO, Any
 
 from svmbench.errors import InputError
@@ -19,15 +21,20 @@ def main() -> None:
         answers.write(pickle.dumps((kind, value)))
         answers.flush()
 
-    gc.disable()  # imports make many objects and no garbage
-    from svmbench.runner.bench import Bench
+    gc.disable()  # until the imports are over: they make many objects and no garbage
 
-    bench = Bench(lambda stage, allowance: send("stage", (stage, allowance)))
+    @cache
+    def bench() -> Any:
+        from svmbench.runner.bench import Bench
+
+        return Bench(lambda stage, allowance: send("stage", (stage, allowance)))
+
     with suppress(EOFError, BrokenPipeError):
         while True:
             method, arguments = pickle.load(calls)
             try:
-                send("result", getattr(bench, method)(*arguments))
+                function = resolve_name(method) if ":" in method else getattr(bench(), method)
+                send("result", function(*arguments))
             except InputError as error:
                 send("refused", str(error))
             except BaseException as error:  # a user's solver may call sys.exit

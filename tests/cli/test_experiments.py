@@ -1,0 +1,88 @@
+from collections import Counter
+
+import pytest
+from commands import MEANS, plan
+
+from svmbench.cli import main
+from svmbench.errors import InputError
+from svmbench.runner import job, shipped
+
+
+def counts(*words):
+    return Counter(job.label for job in plan(*words).jobs)
+
+
+@pytest.mark.parametrize("name", shipped.names(shipped.EXPERIMENTS))
+def test_every_shipped_experiment_plans(name):
+    planned = plan(f"experiment={name}")
+    assert planned.destination.experiment == name
+    assert {job.tags["study"] for job in planned.jobs} == {name}
+
+
+def test_each_solver_has_its_own_seeds_until_they_are_overridden():
+    assert counts("experiment=lab_report") == {"smo_lab": 10, "gd_lab": 10, "smo": 10, "gd": 10, "libsvm": 3}
+    assert set(counts("experiment=lab_report", "seed=4,5").values()) == {2}
+
+
+def test_solver_picks_runs_and_plus_solver_adds_one():
+    assert counts("experiment=lab_report", "solver=libsvm,ipm") == {"libsvm": 3, "ipm": 10}
+    added = counts("experiment=lab_report", "+solver=custom", MEANS[1])
+    assert added == counts("experiment=lab_report") + Counter(Means=10)
+
+
+def test_another_choice_drops_the_settings_of_the_old():
+    assert {job.data["name"] for job in plan("experiment=grid", "data=mnist").jobs} == {"mnist"}
+    assert len(plan("experiment=grid", "kernel=linear").jobs) == 6 * 3
+    assert {job.kernel["sigma"] for job in plan("experiment=mnist_rbf", "kernel.gamma=0.02").jobs} == {None}
+
+
+def test_speed_skips_what_is_absent(tmp_path, monkeypatch):
+    monkeypatch.setenv("SVMBENCH_DATA", str(tmp_path))
+    monkeypatch.setitem(job.EXTRAS, "onedal", "a_module_that_is_not_installed")
+    planned = plan("experiment=speed", "case=a9a_*,mnist_rbf,lab_rbf")
+    assert {(job.tags["case"], job.label) for job in planned.jobs} == {("lab_rbf", "smo"), ("lab_rbf", "libsvm")}
+    skipped = [note.split()[1].strip(",:") for note in planned.notes]
+    assert skipped == ["onedal", "mnist_rbf", "a9a_rbf", "a9a_linear"]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("C: [1", "cannot be read as YAML"),
+        ("- smo", "must hold settings"),
+        ("runs: smo", "must be a list"),
+        ("runs: [smo]", "must hold settings"),
+        ("runs: []", "left to run"),
+        ("seed: []", "no values"),
+        ("sede: 1", "Did you mean seed?"),
+        ("runs: [{solver: smo}, {solver: gd, solver.newton: false}]", "solver=gd has no setting 'newton'"),
+        ("report: {lang: fr}", "en, zh"),
+        ("defaults: [{override /solver: gd}]", "no setting 'defaults'"),
+    ],
+)
+def test_a_faulty_file_is_refused(text, said, tmp_path):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(InputError, match=said):
+        plan(f"experiment={tmp_path / 'mine.yaml'}")
+
+
+def test_a_users_file_runs_to_a_table_of_ratios_and_a_report(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    text = """
+        ratios: true
+        data: {name: moons, n: 200}
+        kernel: rbf
+        report.title: 月亮
+        cases:
+          soft:
+            C: 1e-1
+            runs:
+              - {solver: smo, seed: "range(1,3)"}
+              - {solver: libsvm, seed: 1, label: "[bold]peer"}
+    """
+    (tmp_path / "我的 study.yaml").write_text(text, encoding="utf-8")
+    assert main(["experiment=我的 study.yaml"]) == 0
+    out = capsys.readouterr().out
+    assert any("[bold]peer" in line and "1.00x" in line for line in out.splitlines())
+    [report] = tmp_path.glob("results/reports/*/report.html")
+    assert str(report) in out and "月亮" in report.read_text(encoding="utf-8")

@@ -1,0 +1,53 @@
+"""Running svmbench as a user does, and planning a command without running it."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from svmbench.cli.composer import Composer
+from svmbench.cli.request import Request
+
+MEANS = ["solver=custom", "solver._target_=student_solvers.Means"]
+COMPOSER = Composer()
+
+
+def plan(*words):
+    return Request(words, COMPOSER).plan(words, multirun=True)
+
+
+@contextmanager
+def started(*words, cwd):
+    """The command as a process of its own, which is gone when the block ends."""
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent), "PYTHONUTF8": "1"}
+    command = [sys.executable, "-m", "svmbench", *words]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(command, cwd=cwd, env=environment, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def finished(*words, cwd):
+    with started(*words, cwd=cwd) as process:
+        out, err = process.communicate(timeout=600)
+    return subprocess.CompletedProcess(words, process.returncode, out, err)
+
+
+def wait_until(condition, seconds=300):
+    for _ in range(seconds * 20):
+        if condition():
+            return
+        time.sleep(0.05)
+    raise AssertionError("it never happened")
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False

@@ -1,0 +1,98 @@
+"""The parts of a trial, against scikit-learn and against values worked out by hand."""
+
+import numpy as np
+import pytest
+from commands import plan
+from numba import njit
+from numba.core import event
+from sklearn import metrics
+from sklearn.svm import SVC
+
+from svmbench import clock, data
+from svmbench.errors import InputError
+from svmbench.kernels import Kernel
+from svmbench.problem import Problem
+from svmbench.runner import posing, scores
+from svmbench.runner.optima import Optima
+from svmbench.runner.stages import Stages
+from svmbench.solvers.certify import Certificate
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_scores_agree_with_scikit_learn(seed):
+    rng = np.random.default_rng(seed)
+    y = rng.choice([-1.0, 1.0], 200, p=[0.7, 0.3])
+    decision = np.round(y + 2 * rng.normal(size=200))  # with ties and zeros
+    predicted, ours = np.where(decision >= 0, 1, -1), scores.classification(y, decision)
+    assert ours["accuracy"] == pytest.approx(metrics.accuracy_score(y, predicted))
+    assert ours["balanced_accuracy"] == pytest.approx(metrics.balanced_accuracy_score(y, predicted))
+    assert ours["f1"] == pytest.approx(metrics.f1_score(y, predicted))
+    assert ours["auc"] == pytest.approx(metrics.roc_auc_score(y, decision))
+
+
+def test_scores_without_a_meaning_are_left_out():
+    assert not {"auc", "balanced_accuracy", "f1"} & set(scores.classification(-np.ones(3), -np.arange(1.0, 4)))
+    assert "auc" not in scores.classification(np.array([-1.0, 1]), np.array([-1.0, 1]))
+    assert scores.accuracy(np.array([-1.0, 1]), np.full(2, np.nan)) == 0
+
+
+def posed(*words):
+    [job] = plan("data.n=200", "data.positive_fraction=0.2", *words).jobs
+    dataset = data.load(job.data, job.seed)
+    return posing.pose(job, data.make_split(dataset, job.split, job.scale, job.seed), dataset.classes)
+
+
+def test_default_gamma_and_balanced_weights_are_those_of_svc():
+    problem = posed("kernel=rbf", "class_weight=balanced")
+    svc = SVC(class_weight="balanced").fit(problem.X, problem.y)
+    assert problem.kernel.gamma == pytest.approx(svc._gamma)
+    assert problem.weights == pytest.approx(svc.class_weight_[(problem.y > 0).astype(int)])
+    assert posed("kernel=rbf", "kernel.sigma=10").kernel.gamma == 0.005
+
+
+def test_a_weight_for_an_unknown_class_is_refused():
+    with pytest.raises(InputError, match="no class 'cat'"):
+        posed("class_weight={cat:2}")
+
+
+def certificate(primal, dual=None, kkt=None):
+    return Certificate(primal, dual, None, kkt, None, np.zeros(2))
+
+
+def test_the_optimum_is_solved_for_once_and_only_when_needed():
+    problem, optima, solves = Problem(np.eye(2), np.array([-1.0, 1]), 1.0), Optima(), []
+
+    def solve():
+        solves.append(1)
+        return certificate(100.0, 100.0)
+
+    assert optima.find(problem, "tight", certificate(50.0001, 50.0, kkt=0.5), solve) == 50
+    assert optima.find(problem, "tight", certificate(70.0), solve) == 50
+    assert optima.find(problem, "loose", certificate(100.7, 99.9999, kkt=1e-3), solve) == 99.9999
+    assert not solves
+    assert optima.find(problem, "loose", certificate(120.0, 80.0, kkt=0.5), solve) == 100
+    assert optima.find(problem, "loose", certificate(130.0), solve) == 100
+    assert len(solves) == 1
+    assert optima.find(problem, "unsolved", certificate(130.0), lambda: certificate(120.0, 80.0)) is None
+    indefinite = Problem(problem.X, problem.y, 1.0, Kernel("sigmoid"))
+    assert optima.find(indefinite, "sigmoid", certificate(1.0, 1.0), solve) is None
+
+
+def test_compiling_is_off_the_clock_and_off_the_limit(monkeypatch):
+    now, said = [0.0], []
+    monkeypatch.setattr(clock, "perf_counter", lambda: now[0])
+
+    def announce(stage, allowance):
+        said.append((stage, allowance))
+        now[0] += 100 * (stage == "compiling")
+
+    stages = Stages(announce)
+    try:
+        with stages.timed("fitting", limit=5, grace=1) as fit_clock:
+            now[0] += 2
+            assert njit(lambda x: x + 1)(1) == 2
+            assert fit_clock.seconds == 2 and said[-1] == ("fitting", 4)
+    finally:
+        for kind in ("numba:compiler_lock", "numba:compile"):
+            event.unregister(kind, stages)
+    assert ("compiling", np.inf) in said
