@@ -4,10 +4,10 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from svmbench.data import memory
 from svmbench.data.classes import listing
@@ -24,13 +24,14 @@ _LABEL_ARRAYS = ("y", "label", "labels", "target", "targets", "arr_1")
 
 
 def read_excel(path: Path, layout: Layout) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     memory.require(_EXCEL_GROWTH * path.stat().st_size, f"Reading {path}", _FEWER_ROWS)
     try:
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
-        sheet = _choose_sheet(path, workbook, layout.sheet)
+        merges = path.suffix.lower() != ".ods"  # calamine does not know them there
+        names = _sheet_names(path, workbook, layout.sheet)
+        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=merges) for name in names)
+        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     except CalamineError as error:
         raise InputError(f"{path} cannot be read as a workbook ({error}). Unpack it, or save it as xlsx.") from error
     cells = sheet.to_python(skip_empty_area=False)
@@ -48,18 +49,15 @@ def read_excel(path: Path, layout: Layout) -> Table:
     return tidy(Table(path, frame, header, notes, layout.decimal, layout.missing))
 
 
-def _choose_sheet(path: Path, workbook: Any, wanted: str | None) -> Any:
-    """The sheet asked for, else the largest visible one."""
-    from python_calamine import SheetVisibleEnum
-
+def _sheet_names(path: Path, workbook: CalamineWorkbook, wanted: str | None) -> list[str]:
+    """The sheet asked for, else the visible ones."""
     names = workbook.sheet_names
     if wanted is None:
-        shown = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        return max(map(workbook.get_sheet_by_name, shown or names), key=lambda sheet: sheet.height * sheet.width)
+        return [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible] or names
     if wanted in names:
-        return workbook.get_sheet_by_name(wanted)
+        return [wanted]
     if wanted.isdecimal() and int(wanted) < len(names):
-        return workbook.get_sheet_by_index(int(wanted))
+        return [names[int(wanted)]]
     raise InputError(f"data.sheet: {path} has no sheet {wanted!r}. Its sheets are {listing(names)}.")
 
 

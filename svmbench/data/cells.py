@@ -15,6 +15,7 @@ from svmbench.data.table import Table
 from svmbench.errors import InputError
 
 _FEW = 12  # distinct values that may well be categories, whatever they look like
+_SAMPLE = 200
 _LARGEST = 1e150  # the square of anything larger overflows
 
 
@@ -32,12 +33,16 @@ class Column:
         if self._parsed:
             return "empty" if self._values.dtype.kind == "f" and np.isnan(self._values).all() else "number"
         codes, distinct = self._distinct
-        counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
+        if self._mostly(notation.is_date):
+            return "date"
+        if len(distinct) > _SAMPLE and self._mostly(
+            lambda text: not (notation.is_number(text) or notation.is_quantity(text))
+        ):
+            return "text"
         is_number, is_word = ~np.isnan(self._readings), self._is_word
         if not is_word.any():
             return "number" if is_number.any() else "empty"
-        if self._mostly(notation.is_date):
-            return "date"
+        counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
         word_share = counts[is_word].sum() / counts[is_word | is_number].sum()
         if len(distinct) <= _FEW and word_share >= 0.2 and counts[is_word].min() > 1:
             return "text"  # such as 2, 4, more
@@ -131,13 +136,15 @@ class Column:
                 row = self._first_row(self._distinct[1].index(text))
                 raise InputError(
                     f"{self._quote(row)} is {notation.number(text, '.'):g} with data.decimal=point and "
-                    f"{notation.number(text, ','):g} with data.decimal=comma, and the file does not show which. Set one."
+                    f"{notation.number(text, ','):g} with data.decimal=comma, and nothing shows which. Set one."
                 )
         return "."
 
     def _mostly(self, test: Callable[[str], bool]) -> bool:
-        texts = [text for value in self._distinct[1][:200] if not notation.is_absent_number(text := str(value).strip())]
-        return sum(map(test, texts)) >= 0.8 * len(texts)
+        texts = [
+            text for value in self._distinct[1][:_SAMPLE] if not notation.is_absent_number(text := str(value).strip())
+        ]
+        return sum(map(test, texts)) > 0.8 * len(texts)
 
     def _refuse_word(self) -> None:
         row = self._first_row(int(self._is_word.argmax()))

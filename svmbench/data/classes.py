@@ -46,11 +46,17 @@ def listing(items: Iterable[object]) -> str:
     return ", ".join(texts[:_LISTED]) + (f" and {len(texts) - _LISTED:,} more" if len(texts) > _LISTED else "")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def choose(data: Labelled, selection: Selection) -> Dataset:
     """The two-class problem that `selection` asks for."""
     classes, codes = _classes(data)
     trained = [classes[code] for code in np.flatnonzero(np.bincount(codes[: data.n_train]))]
     negative, positive = _sides(data, classes, trained, selection)
+    if len(trained) > 2 and not (selection.positive or selection.negative):
+        raise _too_many_classes(data, classes, codes[: data.n_train])
     sign = dict.fromkeys(negative, -1.0) | dict.fromkeys(positive, 1.0)
     if not (selection.positive and selection.negative):
         _refuse_new_classes(data, classes, codes, trained, sign)
@@ -99,12 +105,18 @@ def _sides(data: Labelled, classes: list[str], trained: list[str], selection: Se
     if negative or positive:
         rest = [name for name in trained if name not in negative + positive]
         return negative or rest, positive or rest
-    if len(trained) > 2:
-        raise InputError(
-            f"{data.name} has {len(trained):,} classes: {listing(trained)}.\nChoose with data.positive=A (against the "
-            "rest), or data.positive=[A,B] data.negative=C. If these are not the labels, set data.label."
-        )
     return trained[:1], trained[1:]
+
+
+def _too_many_classes(data: Labelled, classes: list[str], codes: np.ndarray) -> InputError:
+    present, first_rows, counts = np.unique(codes, return_index=True, return_counts=True)
+    rarest = counts.argmin()
+    stray = f" Only {data.locate(first_rows[rarest])} has {classes[present[rarest]]!r}." if counts[rarest] == 1 else ""
+    return InputError(
+        f"{data.name} has {len(present):,} classes: {listing(classes[code] for code in present)}.{stray}\n"
+        "Choose with data.positive=A (against the rest), or data.positive=[A,B] data.negative=C. "
+        "If these are not the labels, set data.label."
+    )
 
 
 def _named(wanted: Sequence[str], classes: list[str], key: str, where: str) -> list[str]:
@@ -126,7 +138,7 @@ def _refuse_new_classes(
         if name not in sign:
             raise InputError(
                 f"{data.locate(int(np.argmax(codes == code)))}: label {name!r} is not among the training labels "
-                f"({listing(trained)}).\nCorrect it, or list each side's labels: data.positive=[A,B] data.negative=[C,D]."
+                f"({listing(trained)}).\nCorrect it, or list both sides: data.positive=[A,B] data.negative=[C,D]."
             )
 
 
@@ -139,4 +151,4 @@ def _summary(data: Labelled, names: tuple[str, str], y: np.ndarray, test_rows: n
     size += "" if test_rows is None else f" (and {len(test_rows):,} test rows)"
     positives = np.count_nonzero(y > 0)
     sides = f"-1 is {names[0]!r} ({len(y) - positives:,}), +1 is {names[1]!r} ({positives:,})"
-    return "; ".join([f"{data.name}: {size}, {data.features.values.shape[1]:,} features", *data.notes, sides])
+    return "; ".join([f"{data.name}: {size}, {counted(data.features.values.shape[1], 'feature')}", *data.notes, sides])

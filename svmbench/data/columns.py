@@ -16,7 +16,7 @@ from svmbench.data.settings import Roles
 from svmbench.data.table import Table
 from svmbench.errors import InputError
 
-_BLOCK_ROWS = 4096
+_BLOCK_ROWS = 1000
 
 
 def labelled(train: Table, test: Table | None, wishes: Roles) -> Labelled:
@@ -42,9 +42,12 @@ def labelled(train: Table, test: Table | None, wishes: Roles) -> Labelled:
     n_train = int(kept.searchsorted(len(train.frame)))
     notes += _cell_notes(values, levels, n_train, [train.title(position) for position in positions])
 
-    def locate(row: int) -> str:
-        column, skip = (label, 0) if row < n_train else (parts[1][-1], len(train.frame))
-        return column.table.place(kept[row] - skip, column.position)
+    places = [(part[-1].table.path, part[-1].table.title(part[-1].position)) for part in parts]
+    numbers = np.concatenate([part[-1].table.frame.index for part in parts])[kept]
+
+    def locate(row: int) -> str:  # outlives the tables, so it must not hold on to them
+        path, title = places[int(row >= n_train)]
+        return f"{path}, row {numbers[row]}, {title}"
 
     origin = {"width": train.width, "positions": positions, "label": label.position}
     features = Features(values, names, levels, origin=origin)
@@ -85,23 +88,28 @@ def _assign_roles(table: Table, columns: list[Column], wishes: Roles) -> tuple[C
     kept = {table.find(reference, "data.keep") for reference in wishes.keep}
     kept |= {table.find(reference, "data.categorical") for reference in wishes.categorical}
     given = table.label if wishes.label is None else table.find(wishes.label, "data.label")
-    for position in (dropped & kept) | ({given} & (dropped | kept)):
-        raise InputError(f"{table.title(position)} is named by two of data.label, drop, keep and categorical. Use one.")
+    if clash := [position for position in dropped | kept if position == given or position in dropped & kept]:
+        raise InputError(f"{table.title(clash[0])} is named by two of data.label, drop, keep and categorical. Use one.")
 
     unused = dict.fromkeys(dropped, "as asked")
     for column in columns:
         if column.position not in {given, *dropped, *kept} and (reason := roles.why_unused(column)):
             unused[column.position] = reason
     usable = [column for column in columns if column.position not in unused]
+    label = columns[given] if given is not None else roles.evident_label(usable) if len(usable) > 1 else None
+    for column in usable:
+        if column is not label and column.position not in kept and roles.is_one_word(column):
+            unused[column.position] = "one word throughout"
+    inputs = [column for column in usable if column is not label and column.position not in unused]
     left_out = listing(f"{table.title(position)} ({reason})" for position, reason in sorted(unused.items()))
-    if len(usable) < 2:
+    if label is None or not inputs:
         raise InputError(f"{table.path} has no feature besides {left_out}. Name a column to use with data.keep.")
 
-    label = roles.evident_label(usable) if given is None else columns[given]
-    inputs = [column for column in usable if column is not label]
     notes = [f"label is {table.title(label.position)}", *([f"left out {left_out}"] if unused else [])]
-    if inputs[0].position == 0 and 0 not in kept and roles.may_be_id(inputs[0]):
-        notes.append(f"{table.title(0)} is a feature (if it is an id, set data.drop={table.key(0)})")
+    for column in inputs:
+        if column.position in {0, table.width - 1} - kept and roles.may_be_id(column):
+            drop = f"data.drop={table.key(column.position)}"
+            notes.append(f"{table.title(column.position)} is a feature (if it is an id, set {drop})")
     return label, inputs, notes
 
 

@@ -46,7 +46,7 @@ class Features:
                 digest.update(array)
         else:
             for block in blocks(*X.shape):
-                digest.update(np.ascontiguousarray(X[block]))
+                digest.update(X[block].tobytes())
         return digest.digest()
 
     @cached_property

@@ -13,12 +13,20 @@ import numpy as np
 import pandas as pd
 
 from svmbench.data import memory, notation
+from svmbench.data.classes import counted
 from svmbench.data.header import Row, extent, find_top, is_numeric
 from svmbench.data.settings import Layout
 from svmbench.data.table import Table, skipped_note, tidy
 from svmbench.errors import InputError
 
-_SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", " ": "space"}  # the first wins a tie
+_SEPARATORS = {
+    "\t": "tab",
+    ";": "semicolon",
+    "|": "pipe",
+    ",": "comma",
+    "，": "full-width comma",
+    " ": "space",
+}  # the first wins a tie
 _SAMPLE_ROWS = 120
 _SAMPLE_CELLS = 20_000
 _BYTES_A_CELL = 24  # pandas' chunks, its columns, and our matrix
@@ -31,11 +39,16 @@ def read(path: Path, text: str, layout: Layout, notes: list[str]) -> Table:
     if declared:
         text = text[declared.end() - 1 :]
     separator = layout.separator or (declared[1] if declared else _guess_separator(path, text, layout))
+    kind = f"{_SEPARATORS.get(separator, repr(separator))}-separated"
+    if not separator.isascii():  # pandas' fast parser splits at one byte
+        text, separator = text.replace(separator, "\t"), "\t"
     rows = _sample(text, separator, layout)
     top = find_top(rows, layout)
     body = [row for row in rows[top.first_data :] if any(row)]
     if not body:
-        raise InputError(f"{path} has no rows of data. Export it again, or check data.header and data.skip_rows.")
+        raise InputError(
+            f"{path} has no rows of data. If it should, check data.separator, data.header and data.skip_rows."
+        )
     length = _commonest_length(body)
     header = None if top.header is None else _fit_header(path, rows[top.header], top.header, body, length)
     decimal = layout.decimal or notation.decimal_mark(cell for row in body for cell in row)
@@ -43,7 +56,7 @@ def read(path: Path, text: str, layout: Layout, notes: list[str]) -> Table:
     lines = text.count("\n") + 1
     memory.require(lines * length * _BYTES_A_CELL, f"Reading {lines:,} rows of {path}", "Make a file with fewer rows.")
     frame = _parse(path, text, separator, decimal, top.first_data, body)
-    kind = f"{_SEPARATORS.get(separator, repr(separator))}-separated, {'header' if header else 'no header'}"
+    kind += ", header" if header else ", no header"
     notes = [kind + (", decimal commas" if decimal == "," else ""), *notes, *skipped_note(top.skipped)]
     table = tidy(Table(path, frame, header, notes, decimal, layout.missing))
     _refuse_ragged_rows(path, text, separator, frame, table.frame.index, min(length, max(map(extent, body))), length)
@@ -122,7 +135,9 @@ def _are_row_names(body: list[list[str]]) -> bool:
     return all(map(notation.is_word, cells)) or (all(map(str.isdecimal, cells)) and cells[0] in ("0", "1"))
 
 
-def _parse(path: Path, text: str, separator: str, decimal: str | None, skip: int, body: list[list[str]]) -> pd.DataFrame:
+def _parse(
+    path: Path, text: str, separator: str, decimal: str | None, skip: int, body: list[list[str]]
+) -> pd.DataFrame:
     width = max(map(len, body)) + 1
     # Naming the usual markers keeps columns of numbers on pandas' fast path. The first column keeps its markers, or a
     # row of nothing else would pass for an empty one.
@@ -158,9 +173,17 @@ def _refuse_ragged_rows(
 ) -> None:
     """pandas pads a short row at its end, though the cell that it lacks may be any. Only suspects are read again."""
     suspect = frame[needed - 1].isna() | frame.iloc[:, length:].notna().any(axis=1)
-    suspects = set(rows[suspect[rows].to_numpy()])
-    for number, record in enumerate(islice(_records(text, separator), max(suspects, default=0)), 1):
-        if number in suspects and (len(record) < needed or "".join(record[length:]).strip()):
+    suspects = rows[suspect[rows].to_numpy()].tolist()
+    if not suspects:
+        return
+    lines = text.removesuffix("\n").split("\n")
+    if len(lines) == frame.index[-1]:
+        records = _records("\n".join(lines[number - 1] for number in suspects), separator)
+    else:  # some rows span several lines
+        wanted = set(suspects)
+        records = (record for number, record in enumerate(_records(text, separator), 1) if number in wanted)
+    for number, record in zip(suspects, records, strict=False):
+        if len(record) < needed or "".join(record[length:]).strip():
             raise _ragged(path, number, len(record), length)
 
 
@@ -168,7 +191,7 @@ def _refuse_open_quotes(table: Table, separator: str) -> None:
     """Two stray quotes make one cell of all the rows between them."""
     for column, cells in table.frame.select_dtypes(exclude=["number", "bool"]).items():
         cells = cells.astype(str)
-        for row in np.flatnonzero(cells.str.contains("\n", regex=False, na=False)):
+        for row in np.flatnonzero(cells.str.contains("\n", regex=False, na=False)).tolist():
             if separator != " " and cells.iloc[row].count(separator) >= max(table.width - 1, 2):
                 raise _open_quote(table.place(row, column))
 
@@ -176,7 +199,7 @@ def _refuse_open_quotes(table: Table, separator: str) -> None:
 def _ragged(path: Path, row: int, cells: int, length: int) -> InputError:
     remedy = "Quote any cell that holds the separator" if cells > length else "Write a missing cell as ?"
     return InputError(
-        f"{path}, row {row} has {cells} cells where other rows have {length}. {remedy}, or delete the row."
+        f"{path}, row {row} has {counted(cells, 'cell')} where other rows have {length}. {remedy}, or delete the row."
     )
 
 

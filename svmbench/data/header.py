@@ -95,17 +95,22 @@ class _Sample:
 
     def _has_numbers_for_names(self, row: Row, below: list[Row]) -> bool:
         """0, 1, 2 as pandas writes them, or years or wavelengths beside a word."""
-        numbers = [value for cell in row if (value := notation.number(cell, ".")) is not None]
-        if len(below) < 4 or not numbers:
+        columns = {c: _column(below, c) for c, cell in enumerate(row) if notation.is_number(cell)}
+        numbers = [_value(row[c]) for c in columns]
+        if len(below) < 4:
             return False
         counts_up = len(numbers) > 1 and _counts_up(row) and not all(map(_counts_up, below[:4]))
         if words := _word_columns(row):
+            outlying = 2 * sum(_is_outside(row[c], cells) for c, cells in columns.items()) > len(numbers)
             rises = len(numbers) > 2 and all(a < b for a, b in pairwise(numbers))
-            over_numbers = sum(column < self._length and self._numeric[column] for column in words)
-            over_classes = any(2 * len(_column(below, column)) <= len(below) for column in words)
-            return over_numbers > len(numbers) or ((counts_up or rises) and (over_numbers > 0 or over_classes))
-        unlike_data = any(row[column] not in _column(below, column) for column in (0, extent(row) - 1))
-        return counts_up and len(numbers) > 2 and numbers[0] in (0, 1) and unlike_data
+            over_numbers = sum(c < self._length and self._numeric[c] for c in words)
+            over_classes = any(_has_few(_column(below, c), below) for c in words)
+            in_order = counts_up or (rises and outlying)
+            return (outlying and over_numbers > len(numbers)) or (in_order and (over_numbers > 0 or over_classes))
+        odd = [cells for c, cells in columns.items() if row[c] not in cells]
+        unlike_classes = any(_has_few(cells, below) and (len(numbers) > 2 or not is_numeric([*cells])) for cells in odd)
+        unlike_fractions = len(numbers) > 3 and any(not all(map(str.isdecimal, cells)) for cells in odd)
+        return counts_up and numbers[0] in (0, 1) and (unlike_classes or unlike_fractions)
 
     def _has_known_word(self, index: int) -> bool:
         """Whether one of the row's words comes again below it, as a category does and a name does not."""
@@ -127,6 +132,19 @@ def _word_columns(row: Row) -> list[int]:
 
 def _column(rows: list[Row], column: int) -> set[str]:
     return {row[column] for row in rows if column < len(row)}
+
+
+def _has_few(values: set[str], rows: list[Row]) -> bool:
+    return len(values) <= min(10, len(rows) // 2)
+
+
+def _value(cell: str) -> float:
+    return notation.number(cell, ".") or notation.number(cell, ",") or 0.0
+
+
+def _is_outside(cell: str, column: set[str]) -> bool:
+    values = [_value(other) for other in column if notation.is_number(other)]
+    return not values or not min(values) <= _value(cell) <= max(values)
 
 
 def _counts_up(row: Row) -> bool:

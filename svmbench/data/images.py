@@ -66,21 +66,25 @@ def load(name: str, selection: Selection) -> Dataset:
     return choose(_read(name, _fetch(name)), Selection(positive, negative, selection.limit))
 
 
+def folder(name: str) -> Path:
+    """Where the data set of this name is looked for, and downloaded to."""
+    root = os.environ.get("SVMBENCH_DATA") or platformdirs.user_cache_dir("svmbench", appauthor=False)
+    return Path(root).expanduser().absolute() / name
+
+
 def _fetch(name: str) -> tuple[Path, ...]:
     """The four files, downloaded where missing.
 
     Only downloads are checksummed: Debian and others ship the same images compressed anew, or not at all.
     """
-    root = os.environ.get("SVMBENCH_DATA") or platformdirs.user_cache_dir("svmbench", appauthor=False)
-    folder = Path(root).expanduser().absolute() / name
     collection = COLLECTIONS[name]
-    paths = [folder / file for file in FILES]
+    paths = [folder(name) / file for file in FILES]
     paths = [path.with_suffix("") if path.with_suffix("").is_file() else path for path in paths]
     missing = {path.name: md5 for path, md5 in zip(paths, collection.checksums, strict=True) if not path.is_file()}
     if missing:
         from svmbench.data.download import download
 
-        download(collection.address, missing, folder)
+        download(collection.address, missing, folder(name))
     return tuple(paths)
 
 

@@ -8,7 +8,7 @@ BLANKS = ("", "?")  # missing in any column
 ABSENT = frozenset({*BLANKS, "na", "n/a", "nan", "null", "#n/a", "<na>", "\\n"})
 _ABSENT_NUMBER = ABSENT | {"none", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."}
 
-_PLAIN = {0xFF01 + offset: 0x21 + offset for offset in range(94)}  # full-width forms
+_PLAIN: dict[int, int | None] = {0xFF01 + offset: 0x21 + offset for offset in range(94)}  # full-width forms
 _PLAIN |= str.maketrans(
     "\N{MINUS SIGN}\N{EN DASH}\N{NBSP}\N{NNBSP}\N{THIN SPACE}\u2019", "--   '", "$€£¥￥₹\u200b\ufeff"
 )
@@ -37,7 +37,7 @@ _TO_PYTHON = {
 
 def number(text: str, decimal: str) -> float | None:
     """Reads thousands marks, currency signs, percentages and accountants' negatives. None for anything else."""
-    text, divisor = text.translate(_PLAIN).strip(), 1
+    text, divisor = text.translate(_PLAIN).strip().strip("'"), 1
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1].strip()
     elif text.endswith("-"):

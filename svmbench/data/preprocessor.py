@@ -67,14 +67,21 @@ class Preprocessor:
     def n_outputs(self) -> int:
         return self.n_inputs + sum(len(levels) - 1 for levels in self.categories.values())
 
+    @property
+    def takes_wider_rows(self) -> bool:
+        """Sparse rows may hold features that were zero throughout training. They count in a distance."""
+        return self.sparse and self.scale == "none"
+
     def transform(self, raw: Any, rows: np.ndarray | None = None) -> Matrix:
         """The solver's matrix for Features, a DataFrame, an array or a sparse matrix of unscaled inputs."""
         features = raw if isinstance(raw, Features) else self._features_of(raw)
-        if features.values.ndim != 2 or features.values.shape[1] != self.n_inputs:
-            raise InputError(f"The model takes rows of {self.n_inputs} features, not shape {features.values.shape}.")
+        shape = features.values.shape
+        wider = features.sparse and self.takes_wider_rows and shape[1] > self.n_inputs
+        if shape[1:] != (self.n_inputs,) and not wider:
+            raise InputError(f"The model takes rows of {self.n_inputs} features, not an array of shape {shape}.")
         if self.categories and not features.levels:
             raise InputError("The model takes text columns, which sparse data cannot hold. Give it a table.")
-        X = self._rescale(self._encode(features, np.arange(features.values.shape[0]) if rows is None else rows))
+        X = self._rescale(self._encode(features, np.arange(shape[0]) if rows is None else rows))
         return _in_form(X, sparse=self.sparse and self.centre is None)
 
     def labels(self, signs: np.ndarray) -> np.ndarray:
@@ -108,7 +115,10 @@ class Preprocessor:
             from svmbench.data.columns import features_of_frame
 
             return features_of_frame(raw, self)
-        return Features(np.asarray(raw, dtype=np.float64))
+        values = np.asarray(raw, dtype=np.float64)
+        if np.isinf(values).any():
+            raise InputError("The input holds an infinite value. Correct it, or make it NaN to have it imputed.")
+        return Features(values)
 
     def _encode(self, features: Features, rows: np.ndarray) -> Matrix:
         """A new float64 matrix of these rows, with no missing cell and no text."""
@@ -188,7 +198,8 @@ def _require_memory(features: Features, rows: int, width: int, *, dense: bool) -
     remedy = "Use fewer rows with data.limit=N."
     if features.levels and width > 2 * features.values.shape[1]:
         widest = max(features.levels, key=lambda column: len(features.levels[column]))
-        remedy = f"Leave out {features.name(widest)!r}, which has {len(features.levels[widest]):,} categories, with data.drop."
+        count = len(features.levels[widest])
+        remedy = f"Leave out {features.name(widest)!r}, which has {count:,} categories, with data.drop."
     elif features.sparse and width > features.values.nnz:
         remedy = "Number the features from 1 without gaps."
     stored = None if dense else features.values.nnz * rows // features.values.shape[0]

@@ -18,9 +18,7 @@ _LABEL_NAMES = (
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|unnamed: 0(\.\d)?|__index_level_\d__)|.*[^A-Z](Id|ID)|.*[编序学]号"
 )
-_SERIAL_NAME = re.compile(
-    r"(.*[\W_])?(index|idx|row|no\.?|nr\.?|num|number|code|key|serial)|#|level_0", re.IGNORECASE
-)
+_SERIAL_NAME = re.compile(r"(.*[\W_])?(index|idx|row|no\.?|nr\.?|num|number|code|key|serial)|#|level_0", re.IGNORECASE)
 _MOST_CLASSES = 30
 _WIDE = 100  # among this many columns some have two values by chance, so only the ends can be evident
 _ENOUGH_ROWS = 10  # fewer values are all different, or in sequence, by chance
@@ -46,6 +44,10 @@ def why_unused(column: Column) -> str | None:
     )
     leading_id = column.position == 0 and name.casefold().endswith("id")
     return "an id" if in_sequence or nameless_serial or leading_id or _SERIAL_NAME.fullmatch(name) else None
+
+
+def is_one_word(column: Column) -> bool:
+    return column.kind == "text" and len(column.categories()[1]) == 1
 
 
 def may_be_id(column: Column) -> bool:
@@ -93,7 +95,9 @@ def evident_label(columns: Sequence[Column]) -> Column:
 
 def _class_count(column: Column) -> int:
     """How many classes the column would give, or 0 if it does not look like labels."""
-    if column.kind == "number" and column.whole_numbers is None:
+    start = column.table.frame[column.position].iloc[:200]  # settles most columns without reading them whole
+    fractional = column.kind == "number" and column.whole_numbers is None
+    if start.nunique() > (2 if fractional else 2 * _MOST_CLASSES) or (fractional and len(start) < _ENOUGH_ROWS):
         return 0
     codes, labels = column.labels
     count = len({label.casefold() for label in labels})

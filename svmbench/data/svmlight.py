@@ -15,9 +15,7 @@ from svmbench.data.preprocessor import Preprocessor
 from svmbench.errors import InputError
 from svmbench.problem import Matrix
 
-_ROW = re.compile(
-    r"^[ \t]*(?:(?:[^\s#:;,]+|[\d,]+)[ \t]+)?(?:qid:\d+[ \t]+)?-?\d+:[^\s:,;]+(?:[ \t]+\d+:\S+)*[ \t]*(?:#.*)?$", re.M
-)
+_ROW = re.compile(r"(([^\s:;,]+|[\d,]+) )?(qid:\d+ )?-?\d+:[^\s:,;]+( \d+:\S+)*")
 _UNLABELLED = re.compile(r"^(?=[ \t]*\d+:)", re.M)
 _SAMPLE_CHARACTERS = 1 << 16
 _BYTES_A_VALUE = 48  # the reader's growing arrays, and the matrix joined from them
@@ -38,9 +36,9 @@ class SparseFile:
 
 def is_svmlight(text: str) -> bool:
     """Whether most of the first lines that hold more than a label hold index:value pairs."""
-    lines = [line for line in text[:_SAMPLE_CHARACTERS].split("\n")[:200] if not line.lstrip().startswith("#")]
-    lines = [line.split("#")[0].split()[:4] for line in lines if len(line.split()) > 1 or ":" in line]
-    return bool(lines) and 2 * sum(_ROW.match(" ".join(line)) is not None for line in lines) >= len(lines)
+    lines = [line.split("#")[0] for line in text[:_SAMPLE_CHARACTERS].split("\n")[:200]]
+    starts = [" ".join(line.split()[:4]) for line in lines if len(line.split()) > 1 or ":" in line]
+    return bool(starts) and 2 * sum(_ROW.fullmatch(start) is not None for start in starts) >= len(starts)
 
 
 def read(path: Path, text: str, *, need_labels: bool) -> SparseFile:
@@ -77,11 +75,10 @@ def labelled(train: SparseFile, test: SparseFile | None) -> Labelled:
     width = max(file.X.shape[1] for file in files) - base
     X = sparse.vstack([_resized(file.X, base, width) for file in files], format="csr")
     labels, codes = np.unique(np.concatenate([file.labels for file in files]), return_inverse=True)
-    n_train = len(train.labels)
+    n_train, paths, lines = len(train.labels), [file.path for file in files], np.concatenate([f.lines for f in files])
 
     def locate(row: int) -> str:
-        file, skip = (train, 0) if row < n_train else (files[1], n_train)
-        return f"{file.path}, row {file.lines[row - skip]}"
+        return f"{paths[int(row >= n_train)]}, row {lines[row]}"
 
     features = Features(X, origin={"zero_based": base == 0})
     notes = [f"LIBSVM format, indices from {base}"]
@@ -89,11 +86,12 @@ def labelled(train: SparseFile, test: SparseFile | None) -> Labelled:
 
 
 def features_for(file: SparseFile, preprocessor: Preprocessor) -> Features:
-    """The file at the model's width and index base. Features that training never had are left out."""
+    """The file at the model's index base. Features that training never had stay only if they need no scaling."""
     base = 0 if preprocessor.origin.get("zero_based") else 1
     if base and file.uses_zero:
         raise InputError(f"{file.path} counts features from 0 and the model from 1. Write it with indices from 1.")
-    return Features(_resized(file.X, base, preprocessor.n_inputs))
+    width = max(preprocessor.n_inputs, file.X.shape[1] - base if preprocessor.takes_wider_rows else 0)
+    return Features(_resized(file.X, base, width))
 
 
 def _parse(lines: list[str]) -> tuple[Matrix, np.ndarray]:

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from svmbench.data import notation
-from svmbench.data.classes import listing
+from svmbench.data.classes import counted, listing
 from svmbench.errors import InputError
 
 _TOTAL = re.compile(r"(grand |sub)?totals?|sum|summe|gesamt|mean|average|合计|总计|合計|平均值?|итого", re.IGNORECASE)
@@ -91,7 +91,7 @@ def tidy(table: Table) -> Table:
     empty = blank_rows(frame)
     frame = frame[~empty] if empty.any() else frame
     if footer := _footer_length(frame):
-        notes.append(f"skipped {_rows(footer)} of totals or remarks from row {frame.index[-footer]}")
+        notes.append(f"skipped {counted(footer, 'row')} of totals or remarks from row {frame.index[-footer]}")
         frame = frame.iloc[:-footer]
     if frame.empty:
         raise InputError(f"{table.path} has no rows of data. Export it again, or set data.header=false if it has one.")
@@ -116,11 +116,7 @@ def blank_rows(frame: pd.DataFrame) -> np.ndarray:
 
 
 def skipped_note(count: int) -> list[str]:
-    return [f"skipped {_rows(count)} above the data"] if count else []
-
-
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count} rows"
+    return [f"skipped {counted(count, 'row')} above the data"] if count else []
 
 
 def _blank(cells: pd.Series) -> np.ndarray:

@@ -5,15 +5,17 @@ import gzip
 import lzma
 import zlib
 from pathlib import Path
+from typing import Any
 
 import chardet
 
 from svmbench.data import memory
 from svmbench.errors import InputError
 
-_OPENERS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 # What Excel and Windows write in the commonest locales. A longer list makes wrong guesses likelier.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "gb18030", "cp932", "cp949")
+_DETECTED_BYTES = 1 << 23
 _CHUNK = 1 << 26
 _COPIES = 4  # the bytes, the text, and what a parser is handed
 
@@ -26,17 +28,20 @@ def signature(path: Path) -> bytes:
 def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     """The text with plain line ends, and a note on its encoding if that had to be guessed."""
     content = _read_bytes(path)
-    codec = encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    codec = encoding or chardet.detect(content, max_bytes=_DETECTED_BYTES, include_encodings=_ENCODINGS)["encoding"]
     if codec is None:
         raise InputError(f"{path} is not text, Excel, Parquet or npz. If it is text, set data.encoding.")
+    codec = "utf-8" if codec == "ascii" else codec  # the superset: only the start of a large file was looked at
     try:
         text = content.decode(codec)
     except (LookupError, UnicodeError) as error:
         raise InputError(f"{path} cannot be read as {codec} ({error}). Set data.encoding to the one it has.") from error
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    text = text.removeprefix("\ufeff").replace("\0", "")
+    if "\r" in text:  # far quicker to find than the pair
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise InputError(f"{path} is empty. Export the data again.")
-    is_certain = encoding or codec.lower().startswith(("ascii", "utf"))
+    is_certain = encoding or codec.lower().startswith("utf")
     return text, [] if is_certain else [f"taken to be {codec} (else set data.encoding)"]
 
 
@@ -44,11 +49,12 @@ def _read_bytes(path: Path) -> bytes:
     start = signature(path)
     opener = next((opener for magic, opener in _OPENERS.items() if start.startswith(magic)), open)
     remedy = "Make a file with fewer rows."
-    memory.require(_COPIES * path.stat().st_size, f"Reading {path}", remedy)
+    size = path.stat().st_size
+    memory.require(_COPIES * size, f"Reading {path}", remedy)
     chunks = []
     try:
         with opener(path, "rb") as file:
-            while chunk := file.read(_CHUNK):  # the size of compressed content shows only as it unfolds
+            while chunk := file.read(max(size, _CHUNK)):  # the size of compressed content shows only as it unfolds
                 chunks.append(chunk)
                 memory.require((_COPIES - 1) * sum(map(len, chunks)), f"Reading {path}", remedy)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:

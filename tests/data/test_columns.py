@@ -50,7 +50,7 @@ def test_label_by_name_or_position(tmp_path, label):
 
 
 def test_unknown_label_lists_the_columns(tmp_path):
-    with pytest.raises(InputError, match="no column 'anser'.\nGive one of depth, price, count, answer"):
+    with pytest.raises(InputError, match=r"no column 'anser'\.\nGive one of depth, price, count, answer"):
         load(write(tmp_path, joined(TABLE)), label="anser")
 
 
@@ -66,7 +66,7 @@ def test_coordinate_called_y_is_not_the_label(tmp_path):
 
 
 def test_constant_remark_does_not_hide_the_label(tmp_path):
-    np.testing.assert_array_equal(load(write(tmp_path, joined(with_column("remark", ["seen"] * 24, 4)))).y, SIGNS)
+    assert_is_sample(load(write(tmp_path, joined(with_column("remark", ["seen"] * 24, 4)))))
 
 
 def test_choosing_among_many_classes(tmp_path):

@@ -61,11 +61,19 @@ def test_wide_sparse_data_is_scaled_but_stays_sparse(tmp_path):
 def test_libsvm_file_to_predict_on(tmp_path):
     path = write(tmp_path, "1 1:1 2:2\n-1 2:5\n")
     preprocessor = predefined(path, path).preprocessor
-    for text in ("0 1:3\n0 2:4 9:1\n", "1:3\n2:4\n", "3,0\n0,4\n"):
+    for text in ("0 1:3\n0 2:4\n", "1:3\n2:4\n", "3,0\n0,4\n"):
         features = data.read_features(write(tmp_path, text, "new"), preprocessor)
         assert preprocessor.transform(features).toarray().tolist() == [[3, 0], [0, 4]]
     with pytest.raises(InputError, match="from 0"):
         data.read_features(write(tmp_path, "1 0:1\n", "new"), preprocessor)
+
+
+@pytest.mark.parametrize(("scale", "expected"), [("none", [[1, 0, 0, 7]]), ("minmax", [[1, -1]])])
+def test_features_beyond_the_trained_width_stay_unless_they_need_scaling(tmp_path, scale, expected):
+    path = write(tmp_path, "1 1:1\n-1 2:5\n")
+    preprocessor = predefined(path, path, scale).preprocessor
+    X = preprocessor.transform(data.read_features(write(tmp_path, "1 1:1 4:7\n", "new"), preprocessor))
+    assert (X.toarray() if scale == "none" else X).tolist() == expected
 
 
 def test_setting_that_a_format_cannot_use_is_refused(tmp_path):

@@ -30,6 +30,8 @@ SAME_TABLE = {
     "no last line end": CSV.rstrip(),
     "semicolons": joined(TABLE, ";"),
     "tabs": joined(TABLE, "\t"),
+    "full-width commas": joined(TABLE, "，"),
+    "numbers in single quotes": joined(prices(lambda price: f"'{price}'")),
     "pipes": joined(TABLE, "|"),
     "spaces": joined(TABLE, " "),
     "aligned": joined([[f"{cell:>12}" for cell in row] for row in TABLE], ""),
@@ -113,6 +115,13 @@ def test_excel_encodings(tmp_path, encoding, names, classes):
     assert dataset.classes == classes
 
 
+def test_utf8_that_shows_only_late_in_a_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("svmbench.data.text._DETECTED_BYTES", 100)
+    dataset = load(write(tmp_path, CSV + "1,2,3,é\n"), positive="é")
+    assert dataset.y[-1] == 1
+    assert "encoding" not in dataset.summary
+
+
 def test_named_encoding_and_separator(tmp_path):
     path = write(tmp_path, joined(TABLE, "~").replace("no", "да").replace("yes", "нет").encode("koi8-r"))
     assert load(path, encoding="koi8-r", separator="~").classes == ("да", "нет")
@@ -162,6 +171,15 @@ def test_ambiguous_decimal_mark_is_asked_for(tmp_path, written, point, comma, pl
     assert load(path, decimal="comma").features.values[-1, 0] == comma
 
 
+@pytest.mark.parametrize("first", [[0.1, 0.2, 0.3, "rare"], [1, 2, 3, 4]])
+def test_first_row_that_happens_to_rise_is_data(tmp_path, first):
+    rows = [
+        [i / 20, i % 3 / 2, i % 5 / 4, "common"] if "rare" in first else [i + 2, i % 3, i % 5, i % 2 + 3]
+        for i in range(20)
+    ]
+    assert len(load(write(tmp_path, joined([first, *rows])), label=-1).y) == 21
+
+
 def test_header_and_skipped_rows_can_be_set(tmp_path):
     path = write(tmp_path, "9,9,9,9\n7,3,5,1\n" + joined(ROWS))
     assert_is_sample(load(path, skip_rows=1, header=True))
@@ -186,8 +204,10 @@ REFUSED = {
     "mixed decimal marks": (joined(changed(TABLE, 9, 0, "3,5"), ";"), "row 10, column 'depth'.*\n.*decimal mark"),
     "infinity": (joined(changed(TABLE, 2, 0, "-inf")), "row 3, column 'depth'.*infinite"),
     "too large": (joined(changed(TABLE, 2, 0, "1e300")), "row 3, column 'depth'.*too large"),
+    "stray label": (joined(changed(TABLE, 7, 3, "yse")), "3 classes.*row 8, column 'answer' has 'yse'"),
     "one class": (CSV.replace("yes", "no"), "row 2, column 'answer'.*'no'.*two classes"),
     "short row": (joined([*TABLE[:4], ROWS[3][1:], *TABLE[5:]]), "row 5 has 3 cells where other rows have 4"),
+    "short row below a line break": (joined(changed([*LONG, [1, 2]], 300, 3, '"n\no"')), "row 482 has 2 cells"),
     "cut short": (joined(LONG)[:-12], "row 481 has 2 cells"),
     "long row": (joined(changed(TABLE, 4, 1, "1,500")), "row 5 has 5 cells"),
     "late long row": (joined(changed(LONG, 400, 1, "1,500,000")), "row 401 has 6 cells"),
