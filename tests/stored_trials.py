@@ -9,7 +9,7 @@ METRICS = (
     "true_negatives false_negatives seconds_to_1e-2 seconds_to_1e-3 seconds_to_1e-4"
 )
 PARAMS = "tol time_limit threads cache_mb max_iter repeat data.n data.dim split.train_fraction solver.newton scale cv"
-TAGS = "sweep command key config problem data_summary data_source negative_label positive_label versions cpu blas os"
+TAGS = "sweep command key problem data_summary data_source negative_label positive_label versions cpu blas os"
 
 
 def make_trial(number, **changes):
@@ -24,7 +24,8 @@ def make_trial(number, **changes):
         | dict.fromkeys(METRICS.split(), 1 / (number + 3)),
         "tags": {"svmbench.status": "converged", "svmbench.schema": SCHEMA, "svmbench.label": solver}
         | {"svmbench.data": f"{seed:016x}", "svmbench.data_name": "random"}
-        | {f"svmbench.{name}": name for name in TAGS.split()},
+        | {f"svmbench.{name}": name for name in TAGS.split()}
+        | {"svmbench.config": solver},
         "curve": [(2**k, 2e-4 * slowness * 1.5**k, 500.25 + 3000 / 3**k) for k in range(12)],
         "started": 1_700_000_000.0 + number,
     }

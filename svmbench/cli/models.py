@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -132,13 +133,19 @@ def _advice(predictor: Predictor, form: str, files: list[Path]) -> list[str]:
         return [f"w.x + b >= 0 on unscaled rows means {positive!r}, and below zero {negative!r}.{encoded}"]
     ranges, rows = Path(f"{model}.range"), Path(f"{model}.data")
     if rows in files:
-        lines = [f"Use: svm-predict -q {rows} {model} predictions"]
+        lines = [f"Use: svm-predict -q {_quoted(rows)} {_quoted(model)} predictions"]
     elif preprocessor.categories or (preprocessor.spread is not None and ranges not in files):
         lines = ["svm-scale cannot prepare rows for this model. Export again with --data FILE."]
     elif ranges in files:
-        lines = [f"Use: svm-scale -r {ranges} FILE > scaled && svm-predict scaled {model} predictions"]
+        lines = [
+            f"Use: svm-scale -r {_quoted(ranges)} FILE > scaled && svm-predict scaled {_quoted(model)} predictions"
+        ]
     else:
-        lines = [f"Use: svm-predict FILE {model} predictions"]
+        lines = [f"Use: svm-predict FILE {_quoted(model)} predictions"]
     if tuple(map(str, export.libsvm_labels(preprocessor))) != preprocessor.classes:
         lines.append(f"LIBSVM's labels are integers: -1 stands for {negative!r} and 1 for {positive!r}.")
     return lines
+
+
+def _quoted(path: Path) -> str:
+    return shlex.quote(path.as_posix())

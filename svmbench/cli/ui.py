@@ -5,18 +5,14 @@ import errno
 import socket
 import threading
 import webbrowser
-from collections.abc import Sequence
 from contextlib import suppress
-from statistics import median
 
 from svmbench.cli.store_options import add_store_options
 from svmbench.errors import InputError
 from svmbench.tracking import Store
-from svmbench.trial import Trial
 
 HOST = "127.0.0.1"
 USUAL_PORTS = (5000, 5001, 5002, 0)  # macOS keeps 5000 for itself; 0 is any free port
-MOST_SUMMARY_ROWS = 30
 
 
 def main(argv: list[str]) -> int:
@@ -65,38 +61,17 @@ def _prepare(store: Store, experiment: str | None) -> tuple[str, dict[str, str]]
     if not name or not (trials := store.read(name)):
         where = f"experiment {experiment!r} of " if experiment else ""
         raise InputError(f"There are no trials in {where}{store.address}.\nRun some, as in: svmbench -m solver=smo,gd")
+    from svmbench.cli.overview import Overview
     from svmbench.tracking import notes, view
 
-    comparison = view.View(trials)
+    overview = Overview(trials)
+    colours = overview.colours()
     with store.session() as client:
         experiment_id = store.experiment_id(client, name)
-        notes.describe(client, experiment_id, "summary", summary(comparison.trials))
-        return comparison.save(client, experiment_id), comparison.colours
-
-
-def summary(trials: Sequence[Trial]) -> str:
-    """A Markdown table with a row for each solver on each problem, counted as the report counts them."""
-    from svmbench.report import numbers, study
-    from svmbench.report.markup import to_markdown
-
-    rows = [
-        (
-            task.name,
-            result.label,
-            len(result.runs),
-            numbers.value(result.accuracy, numbers.percent),
-            numbers.interval(result.accuracy, numbers.percent),
-            numbers.significant(result.summary("fit_seconds", median)),
-            ", ".join(f"{count} {status}" for status, count in result.statuses.items()),
-        )
-        for task in study.arrange(study.newest(trials))
-        for result in task.results
-    ]
-    header = ("Problem", "Solver", "Runs", "Accuracy (%)", "95% interval", "Median time (s)", "Status")
-    lines = [" | ".join(to_markdown(str(cell)[:80]) for cell in row) for row in [header, *rows[:MOST_SUMMARY_ROWS]]]
-    lines.insert(1, " | ".join(["---"] * len(header)))
-    more = f"\n\n`svmbench report` has all {len(rows)} rows." if len(rows) > MOST_SUMMARY_ROWS else ""
-    return "Summary by solver: unfold with the arrow on the right.\n\n" + "\n".join(f"| {x} |" for x in lines) + more
+        notes.describe(client, experiment_id, "summary", overview.summary())
+        view.mark_groups(client, trials, overview.groups())
+        page = view.save(client, experiment_id, list(colours), overview.shared)
+    return page, {view.group_id(group): colour for group, colour in colours.items()}
 
 
 def _show(url: str, browser: bool) -> None:

@@ -24,14 +24,16 @@ def attach_report(client: MlflowClient, name: str, folder: Path, reports_id: str
     run_id = run.info.run_id
     client.log_artifact(run_id, str(folder / "report.html"))  # it is self-contained, and the folder may hold anything
     client.set_terminated(run_id)
-    link = f"[Open the report](#/experiments/{reports_id}/runs/{run_id}/artifacts/report.html)"
-    describe(client, experiment.experiment_id, "report", link)
+    link = f"[Open the report](#/experiments/{reports_id}/runs/{run_id}/artifacts/report.html) or unfold this line."
+    describe(client, experiment.experiment_id, "report", link, first=True)  # the UI folds away all but the first line
 
 
-def describe(client: MlflowClient, experiment_id: str, part: str, markdown: str) -> None:
+def describe(client: MlflowClient, experiment_id: str, part: str, markdown: str, *, first: bool = False) -> None:
     """Set one part of the description, and leave the rest, which may be the user's own, as it is."""
     start, end = f"<!-- svmbench {part} -->", f"<!-- end of {part} -->"
     block = f"{start}\n\n{markdown}\n\n{end}"
     old = client.get_experiment(experiment_id).tags.get(DESCRIPTION, "")
     new, found = re.subn(f"{start}.*?{end}", lambda _: block, old, flags=re.DOTALL)
-    client.set_experiment_tag(experiment_id, DESCRIPTION, new if found else f"{old}\n\n{block}".lstrip())
+    if not found:
+        new = f"{block}\n\n{old}" if first else f"{old}\n\n{block}"
+    client.set_experiment_tag(experiment_id, DESCRIPTION, new.strip())

@@ -28,6 +28,8 @@ CURVE_TAG = "svmbench.curve"  # the curve once more, which spares a reader two r
 FILES_TAG = "svmbench.artifacts"
 WHOLE_TRIALS = f"tags.`{SCHEMA_TAG}` != '' AND attributes.status != 'RUNNING'"
 
+NAMED_PARAMS = ("C", "kernel.gamma", "kernel.sigma", "seed", "split.fold", "data.limit")
+USUAL = {"kernel": "linear", "data": "random"}  # a run's name mentions these only when they differ
 RUN_STATUS = {"failed": "FAILED", "interrupted": "KILLED"}
 LONGEST_KEY, LONGEST_PARAM, LONGEST_TAG = 240, 6000, 8000
 MOST_CURVE_POINTS = 120  # what fits in a tag
@@ -124,10 +126,11 @@ def _read_series(client: MlflowClient, run: Run) -> dict[str, list[tuple[int, fl
 
 
 def _name(trial: Trial) -> str:
-    """Such as "smo C=0.5 seed=1": the legend of every chart."""
-    solver = trial.tags.get("svmbench.label") or trial.params.get("solver", "trial")
-    shown = [key for key in ("C", "seed", "split.fold") if key in trial.params]
-    settings = [f"{key.removeprefix('split.')}={trial.params[key]}" for key in shown]
+    """Such as "smo C=0.5 seed=1", or "gd C=1 gamma=2 seed=0 rbf mnist (timeout)"."""
+    params = trial.params
+    solver = trial.tags.get("svmbench.label") or params.get("solver", "trial")
+    settings = [f"{key.rpartition('.')[2]}={params[key]}" for key in NAMED_PARAMS if key in params]
+    settings += [params[key] for key, usual in USUAL.items() if params.get(key, usual) != usual]
     warning = [] if trial.status == "converged" else [f"({trial.status})"]
     return _text(" ".join([solver, *settings, *warning]), LONGEST_KEY)
 

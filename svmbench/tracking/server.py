@@ -1,6 +1,7 @@
 """MLflow's own server in its light mode: one process, this one, so that nothing can outlive the command."""
 
 import json
+import logging
 import os
 import socket
 import warnings
@@ -44,6 +45,7 @@ def application(address: Address, results_dir: Path, colours: Mapping[str, str])
 
 def serve(app: Any, listener: socket.socket) -> None:
     """Answer on a socket that is already listening, until Ctrl-C."""
+    logging.getLogger("mlflow").setLevel(logging.CRITICAL)  # it logs as errors what its UI merely probes for
     uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=2)).run([listener])
 
 

@@ -164,7 +164,7 @@ def test_a_report_is_linked_once_and_kept_out_of_the_trials(store, client, tmp_p
         (tmp_path / "report.html").write_text(text)
         store.attach_report("lab", tmp_path)
     description = client.get_experiment(experiment_id).tags["mlflow.note.content"]
-    assert description.startswith("My own words")
+    assert description.endswith("My own words")
     assert description.count("Open the report") == 1
     assert len(client.search_runs([experiment_id])) == 1
     assert store.latest_experiment() == "lab"

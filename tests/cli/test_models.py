@@ -1,0 +1,179 @@
+"""Saved models through `predict`, `export` and MLflow, with LIBSVM's own programs as the oracle."""
+
+import csv
+import io
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from commands import finished
+from stored_trials import make_trial
+
+from svmbench import data
+from svmbench.cli import main
+from svmbench.clock import Budget
+from svmbench.estimators.peers import libsvm
+from svmbench.kernels import Kernel
+from svmbench.problem import Model, Problem, Solution, Status
+from svmbench.runner.predictor import Predictor
+from svmbench.tracking import Store
+
+needs_libsvm = pytest.mark.skipif(not shutil.which("svm-predict"), reason="needs LIBSVM's programs on PATH")
+RBF, LINEAR = Kernel("rbf", 0.25), Kernel()
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def svmbench(capsys):
+    def run(*words, code=0):
+        capsys.readouterr()
+        assert main(list(map(str, words))) == code
+        out, err = capsys.readouterr()
+        return err if code else out
+
+    return run
+
+
+@pytest.fixture
+def patients(tmp_path):
+    """A table with an id, whole numbers, a gap, a text column, and a label that a spreadsheet would run."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"id": range(1, 121), "age": rng.integers(20, 80, 120), "dose": rng.normal(5, 2, 120)})
+    table["ward"] = rng.choice(["north", "south"], 120)
+    table["diagnosis"] = np.where(table.age / 10 + table.dose + 2 * (table.ward == "north") > 11, "=1+1", "健康")
+    table.loc[3, "dose"] = np.nan
+    table.to_csv(tmp_path / "patients.csv", index=False)
+    return tmp_path / "patients.csv"
+
+
+def save(path, kernel, scale="none", model=None, params=(), **spec):
+    """Store a model of a file, and return the run's id."""
+    dataset = data.load({"name": "file", "path": str(path), **spec}, 0)
+    split = data.make_split(dataset, {"name": "predefined" if "test_path" in spec else "holdout"}, scale, 0)
+    problem = Problem(split.X_train, split.y_train, 1.0, kernel)
+    solution = Solution(model, Status.CONVERGED) if model else libsvm(problem, Budget())
+    trial = make_trial(0, params={"data": "file", "data.path": str(path), **dict(params)})
+    return Store(None, "results").write("lab", [trial], [Predictor.of(problem, solution, split)])[0].run_id
+
+
+def column(text, name="prediction"):
+    return [row[name] for row in csv.DictReader(io.StringIO(text))]
+
+
+def follow(advice, tmp_path, rows=None):
+    """Run the command that `export` printed, and return svm-predict's labels."""
+    [command] = [line.removeprefix("Use: ") for line in advice.splitlines() if line.startswith("Use: ")]
+    subprocess.run(command.replace("FILE", f'"{rows}"'), shell=True, check=True, capture_output=True)
+    return (tmp_path / "predictions").read_text().split()
+
+
+@needs_libsvm
+@pytest.mark.parametrize(
+    ("train", "test", "kernel", "scale"),
+    [
+        ("svmguide1", "svmguide1.t", RBF, "minmax"),
+        ("svmguide1", "svmguide1.t", LINEAR, "standard"),
+        ("heart_scale", "heart_scale", Kernel("poly", 0.1, 3, 1.0), "none"),
+        ("heart_scale", "heart_scale", Kernel("sigmoid", 0.05, coef0=-0.5), "standard"),
+        ("breast-cancer", "breast-cancer", RBF, "minmax"),
+        ("a1a", "a1a.t", RBF, "none"),  # the test file has features that training lacks
+        ("a1a", "a1a.t", RBF, "minmax"),  # and some features are constant in training
+    ],
+)
+def test_svm_predict_agrees_with_us(public_data, tmp_path, svmbench, train, test, kernel, scale):
+    lines = (public_data / "libsvm" / test).read_text().splitlines(keepends=True)
+    widest_first = sorted(lines, key=lambda line: -int(line.split()[-1].split(":")[0]))
+    (rows := tmp_path / "rows").write_text("".join(widest_first[:4000]))
+    run = save(public_data / "libsvm" / train, kernel, scale)
+    ours = column(svmbench("predict", run, rows))
+    assert len(set(ours)) == 2
+    assert follow(svmbench("export", run), tmp_path, rows) == ours
+
+
+@needs_libsvm
+def test_svm_predict_takes_a_table_through_the_data_option(patients, tmp_path, svmbench):
+    run = save(patients, RBF, "standard")
+    assert "--data FILE" in svmbench("export", run, "--out", "first")
+    advice = svmbench("export", run, "--data", patients, "--out", "my model")
+    assert "-1 stands for '=1+1'" in advice
+    ours = column(svmbench("predict", run, patients))
+    assert follow(advice, tmp_path) == ["1" if label == "健康" else "-1" for label in ours]
+
+
+@needs_libsvm
+def test_indices_from_zero_and_a_point_on_the_boundary(tmp_path, svmbench):
+    (rows := tmp_path / "rows").write_text("4 0:1 1:1\n4 0:3 1:1\n2 0:1 1:2\n2 1:1\n" * 3)
+    run = save(rows, LINEAR, model=Model(0.0, np.array([1.0, -1.0])))
+    assert follow(svmbench("export", run), tmp_path, rows) == column(svmbench("predict", run, rows)) == list("4422" * 3)
+
+
+def test_the_four_line_file_applies_to_unscaled_rows(public_data, tmp_path, svmbench):
+    path = public_data / "tables" / "testSet.txt"
+    run = save(path, LINEAR, "standard", params={"solver.eta": "0.5"})
+    svmbench("export", run, "--format", "perceptron", "--out", "four.txt")
+    weights, b, count, eta = (tmp_path / "four.txt").read_text().splitlines()
+    ours = np.array(column(svmbench("predict", run, path, "--scores"), "decision"), float)
+    np.testing.assert_allclose(np.loadtxt(path)[:, :2] @ np.array(weights.split(), float) + float(b), ours, atol=1e-12)
+    assert (count, eta) == ("2", "0.5")
+
+
+def test_a_kernel_that_a_format_lacks_is_refused(patients, tmp_path, svmbench):
+    run = save(patients, Kernel("laplacian"), model=Model(0.0, coef=np.ones(84)))
+    assert "no laplacian kernel" in svmbench("export", run, code=2)
+    assert "laplacian" in svmbench("export", run, "--format", "perceptron", code=2)
+    assert not list(tmp_path.glob("*.model*"))
+
+
+def test_from_save_model_to_the_users_labels(patients, tmp_path, svmbench):
+    words = ["data=file", "data.path=patients.csv", "data.label=diagnosis", "scale=standard", "C=100"]
+    trained = finished(*words, "solver=libsvm", "save_model=true", cwd=tmp_path)
+    assert trained.returncode == 0
+    assert "Warning" not in trained.stderr
+    results = (tmp_path / "results").rename(tmp_path / "moved")
+    assert not [path for path in results.rglob("*") if path.suffix in (".pkl", ".pickle")]
+
+    table = pd.read_csv(patients)
+    table[["ward", "dose", "age"]].to_csv("new.csv", index=False)
+    svmbench("predict", "latest", "new.csv", "--out", "labels.csv", "--results-dir", results)
+    written = pd.read_csv("labels.csv").prediction
+    assert set(written) == {"'=1+1", "健康"}
+    assert (written.str.removeprefix("'") == table.diagnosis).mean() > 0.95
+
+    import mlflow
+
+    store = Store.open(None, results)
+    mlflow.set_tracking_uri(store.address)
+    try:
+        model = mlflow.pyfunc.load_model(f"runs:/{store.read()[0].run_id}/model")
+    finally:
+        mlflow.set_tracking_uri(None)
+    assert model.metadata.get_input_schema().input_names() == ["age", "dose", "ward"]
+    for frame in (table, table.astype({"age": float})):
+        assert model.predict(frame).tolist() == written.str.removeprefix("'").tolist()
+
+
+def test_no_input_is_overwritten_and_no_output_unasked(patients, tmp_path, svmbench):
+    run, before = save(patients, LINEAR), patients.read_bytes()
+    shutil.copy(patients, "new.csv")
+    for target in ("results/../new.csv", patients):
+        assert "never overwritten" in svmbench("predict", run, "new.csv", "--out", target, "--force", code=2)
+    assert "never overwritten" in svmbench("export", run, "--out", patients, "--force", code=2)
+    assert patients.read_bytes() == (tmp_path / "new.csv").read_bytes() == before
+    svmbench("predict", run[:8], patients, "--out", "labels.csv")
+    assert "--force" in svmbench("predict", run, patients, "--out", "labels.csv", code=2)
+    svmbench("predict", run, patients, "--out", "labels.csv", "--force")
+
+
+def test_a_missing_run_model_or_file_gets_its_remedy(patients, svmbench):
+    [trial] = Store(None, "results").write("lab", [make_trial(0)])
+    assert "save_model=true" in svmbench("predict", trial.run_id, patients, code=2)
+    assert "save_model=true" in svmbench("export", "latest", code=2)
+    assert "No run's id starts" in svmbench("export", "0" * 32, code=2)
+    assert "not a run's id" in svmbench("export", "it's", code=2)
+    assert "no file" in svmbench("predict", "latest", "absent.csv", code=2)
