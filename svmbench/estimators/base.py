@@ -47,6 +47,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     coef0: float
     cache_size: float
     max_iter: int
+    _model: pairwise.Hyperplanes | pairwise.Expansions
     # Parameters of SMOClassifier, and their fixed values in the others.
     break_ties = True
     decision_function_shape = "ovr"
@@ -121,7 +122,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
             X = _call(self.kernel, X, X)
         elif _is_ready(X) and _are_whole(y, len(X)):
             self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         else:
             X, y = validate_data(self, X, y, **MATRIX)
         if self._is_gram and (sparse.issparse(X) or X.shape[0] != X.shape[1]):
@@ -165,7 +166,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
 
     def _keep_models(self, inputs: Any, given: Sample, sample: Sample, models: list[Model]) -> None:
         for name in SUPPORT_ATTRIBUTES:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         coefs = [model.coef for model in models if model.coef is not None]
         if len(coefs) == len(models):
             self._keep_support(inputs, given, pairwise.assemble(sample, len(self.classes_), coefs))
@@ -188,7 +189,6 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         centres = np.empty((0, 0)) if self._is_gram else given.X[self.support_]
         self.support_vectors_ = self._like_input(centres)
         self._support_inputs = _safe_indexing(inputs, self.support_) if callable(self.kernel) else None
-        self._model: pairwise.Hyperplanes | pairwise.Expansions
         self._model = pairwise.Expansions(self._kernel, centres, self.n_support_, dual_coef, self.intercept_)
 
     def _warn_unless_converged(self, solutions: list[Solution]) -> None:

@@ -9,7 +9,6 @@ from svmbench.problem import Model, Problem, Solution
 from svmbench.solvers.certify import FEASIBLE, Certificate, best_intercept, hinge_loss
 
 NEAR = 1e-2  # a relative excess in the objective below which nothing needs mending
-SLIGHT = 1e-3
 
 
 @np.errstate(all="ignore")
@@ -28,7 +27,7 @@ def diagnose(problem: Problem, solution: Solution, certificate: Certificate | No
         return [wrong_way]
 
     faults = [] if alpha is None else list(_alpha_faults(problem, model, alpha, certificate))
-    faults += _intercept_faults(problem, model.b, values, certificate.primal, optimum)
+    faults += _intercept_faults(problem, model.b, values, certificate.primal)
     if optimum is not None and certificate.primal > (1 + NEAR) * optimum:
         far = f"It is far from the optimum: its objective is {certificate.primal:.6g}, and the best is {optimum:.6g}."
         faults.append(far if faults else f"{far} {_likely_cause(problem, certificate)}")
@@ -53,11 +52,10 @@ def _from_predictions(problem: Problem, solution: Solution) -> list[str]:
 
 def _is_backwards(y: np.ndarray, values: np.ndarray) -> bool:
     """Whether the positive class gets the lower values, by more than chance explains."""
-    return bool(
-        np.ptp(y)
-        and np.ptp(values)
-        and np.corrcoef(y, values / np.abs(values).max())[0, 1] < -min(3 / math.sqrt(len(y)), 0.5)
-    )
+    if not (np.ptp(y) and np.ptp(values)):
+        return False
+    correlation = np.corrcoef(y, values / np.abs(values).max())[0, 1]
+    return bool(correlation < -min(3 / math.sqrt(len(y)), 0.5))
 
 
 def _sign_error(y: np.ndarray, decision: np.ndarray) -> str:
@@ -99,21 +97,15 @@ def _alpha_faults(problem: Problem, model: Model, alpha: np.ndarray, certificate
         yield "w is not sum(alpha y x). Recompute it after the last change to alpha."
 
 
-def _intercept_faults(
-    problem: Problem, b: float, values: np.ndarray, primal: float, optimum: float | None
-) -> list[str]:
+def _intercept_faults(problem: Problem, b: float, values: np.ndarray, primal: float) -> list[str]:
     best = best_intercept(problem, values)
 
     def waste(intercept: float) -> float:
         return float(hinge_loss(problem, values + intercept) - hinge_loss(problem, values + best)) / primal
 
     if b == 0:
-        # Training without b bends w to make up for it, so the best b for that w can gain little.
-        short = optimum is not None and primal > (1 + SLIGHT) * optimum
-        if waste(0.0) > SLIGHT / 100 or short:
-            return [
-                f"It omits the intercept: b is 0, and the best b for its weights is {best:.4g}. Use f(x) = w.x + b."
-            ]
+        if abs(best) > FEASIBLE:  # a computed b is exactly 0 only on symmetric data, where that is also the best
+            return [f"It omits the intercept: b is 0, and the best for its weights is {best:.4g}. Use f(x) = w.x + b."]
     elif waste(b) > NEAR:
         if waste(-b) < waste(b) / 10:
             return [f"The intercept has the wrong sign: b is {b:.4g} and should be near {best:.4g}. Check its update."]

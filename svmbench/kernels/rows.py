@@ -11,8 +11,9 @@ import numpy as np
 from numba.extending import register_jitable
 from scipy import sparse
 
+from svmbench.errors import InputError
 from svmbench.kernels import NAMES, Kernel
-from svmbench.kernels.evaluate import matrix
+from svmbench.kernels.evaluate import OVERFLOW
 
 LINEAR, RBF, POLY, LAPLACIAN, SIGMOID = map(NAMES.index, ("linear", "rbf", "poly", "laplacian", "sigmoid"))
 WORK_PER_CALL = 30_000_000  # multiply-adds, a few hundredths of a second
@@ -63,12 +64,17 @@ def kernel_rows(kernel: Kernel, X: Any, cache_mb: float) -> KernelRows:
         return KernelRows(source, gram, np.arange(n), np.arange(n), np.zeros(n, np.int64), count)
     slots = int(np.clip(cache_mb * 2**20 / (8 * n), 2, n))
     source = _source(kernel, X)
-    if kernel.name in ("linear", "poly"):
-        largest = X[[source.sizes.argmax()]]
-        matrix(kernel, largest, largest)  # raises if the kernel overflows
+    _refuse_overflow(kernel, source.sizes.max())
     return KernelRows(
         source, np.empty((slots, n)), np.full(n, -1), np.full(slots, -1), np.zeros(slots, np.int64), count
     )
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _refuse_overflow(kernel: Kernel, size: np.float64) -> None:
+    """No overlap exceeds the largest size."""
+    if not np.isfinite((kernel.gamma * size + abs(kernel.coef0)) ** kernel.degree if kernel.name == "poly" else size):
+        raise InputError(OVERFLOW)
 
 
 def _source(kernel: Kernel, X: Any) -> Source:

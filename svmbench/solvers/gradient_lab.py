@@ -44,7 +44,10 @@ def _ending(
     if not math.isfinite(objective):
         return Status.DIVERGED, "The objective overflowed. Lower solver.step."
     if abs(objective - previous) < min_change:
-        return Status.CONVERGED, ""
+        return (
+            Status.CONVERGED,
+            f"Its rule stopped it when step {steps:,} changed the objective by under {min_change:g}.",
+        )
     still = f"The objective still changed by {abs(objective - previous):.3g} in step {steps:,}."
     if steps >= (budget.max_iter or MAX_STEPS):
         return Status.MAX_ITER, f"{still} A fixed step can circle the minimum for ever: lower solver.step."

@@ -75,7 +75,7 @@ class _Primal:
         return True
 
     def values_and_squared_norm(self) -> tuple[np.ndarray, float]:
-        return self.X @ self.w, self.w @ self.w
+        return self.X @ self.w, float(self.w @ self.w)
 
     def model(self, b: float, eta: float) -> Model:
         return Model(float(eta * b), eta * self.w)
@@ -96,7 +96,7 @@ class _Dual:
         return True
 
     def values_and_squared_norm(self) -> tuple[np.ndarray, float]:
-        return self.values, self.coef @ self.values
+        return self.values, float(self.coef @ self.values)
 
     def model(self, b: float, eta: float) -> Model:
         return model_of(self.problem, eta * self.coef, eta * b)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from svmbench import data
 from svmbench.clock import Budget
 from svmbench.errors import InputError
 from svmbench.estimators import custom
@@ -103,14 +104,15 @@ def planted(source, *changes):
     return source
 
 
-def test_the_documented_example_is_short_and_sound(run):
-    from svmbench import data
-
+@pytest.mark.parametrize("omit_b", [False, True])
+def test_the_documented_example_is_short_and_sound(run, omit_b):
+    # The lab data is centred, so leaving b out costs almost nothing. It must still be named.
+    source = planted(EXAMPLE, ("self.b += rate * pull.sum()", "pass")) if omit_b else EXAMPLE
     split = data.make_split(data.load({"name": "random", "n": 2000}, 1), {"name": "holdout"}, "none", 1)
-    solution, _, told = run(EXAMPLE, Problem(split.X_train, split.y_train, 0.5), steps=5000)
+    solution, _, told = run(source, Problem(split.X_train, split.y_train, 0.5), steps=5000)
     assert len(EXAMPLE.splitlines()) < 20
     assert np.mean(solution.decide(split.X_test) == split.y_test) > 0.93
-    assert told == ""
+    assert told.startswith("It omits the intercept") if omit_b else told == ""
 
 
 @pytest.mark.parametrize("kernel", [Kernel(), Kernel("rbf", 0.4)])
@@ -163,8 +165,22 @@ def test_a_planted_fault_is_named(run, source, changes, finding):
         self.theta = [b, *w]
     def predict(self, x):
         return 1 if self.theta[0] + sum(float(a) * b for a, b in zip(x, self.theta[1:])) > 0 else -1""",
+        """
+    def __init__(self, C, kernel=None):
+        assert kernel is None
+    def fit(self, X, y):
+        svc = SVC(kernel="linear", C=0.5, tol=1e-6).fit(X, y)
+        self.order, self.alphas = np.random.permutation(len(y)), np.zeros((len(y), 1))
+        self.alphas[svc.support_, 0] = abs(svc.dual_coef_[0])
+        self.b, self.normal = svc.intercept_[:, None], svc.coef_.T
+    def predict(self, X):
+        return np.sign(X @ self.normal + self.b).tolist()""",
     ],
-    ids=["w.x - b, with labels 0 and 1", "data in the constructor, b inside w, one point at a time"],
+    ids=[
+        "w.x - b, with labels 0 and 1",
+        "data in the constructor, b inside w, one point at a time",
+        "columns of alphas",
+    ],
 )
 def test_other_conventions_are_understood(run, body):
     problem = make_problem()
@@ -181,6 +197,16 @@ def test_a_scikit_learn_estimator_gets_the_whole_problem(run, form):
     assert (status, told) == (Status.CONVERGED, "")
     assert solution.alpha == pytest.approx(libsvm(problem, Budget()).alpha, abs=1e-6)
     assert run(problem=problem, target="sklearn.svm.SVC", max_iter=2)[1] == Status.MAX_ITER
+
+
+def test_a_required_kernel_is_passed_and_a_kernel_function_is_kept(run):
+    required = planted(
+        EXAMPLE,
+        ("C=1.0,", "kernel, C=1.0,"),
+        ("self.C, self.steps = ", "assert kernel == 'linear'; self.C, self.steps = "),
+    )
+    assert run(required)[2] == ""
+    assert run(planted(EXAMPLE, ("C=1.0,", "kernel=np.dot, C=1.0,")))[2] == "MySVM keeps its own kernel function."
 
 
 def test_settings_that_cannot_be_passed_are_named(run):

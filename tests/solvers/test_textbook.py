@@ -3,13 +3,14 @@ import pytest
 from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
+from svmbench import data
 from svmbench.clock import Budget, Clock
 from svmbench.errors import InputError
 from svmbench.estimators.peers import libsvm
 from svmbench.kernels import Kernel
 from svmbench.kernels.evaluate import matrix
 from svmbench.problem import Problem, Status
-from svmbench.solvers import textbook
+from svmbench.solvers import interior_point, smo, textbook
 from svmbench.solvers.certify import certify, judge
 
 KERNELS = [Kernel(), Kernel("rbf", 0.3), Kernel("poly", 0.2, 2, 1.0)]
@@ -114,6 +115,14 @@ def test_platt_reaches_libsvms_optimum(seed, kernel):
     certificate = certify(problem, ours.model, ours.alpha)
     assert judge(ours, certificate, 1e-3, None) == Status.CONVERGED
     assert certificate.dual == pytest.approx(certify(problem, theirs.model, theirs.alpha).dual, rel=1e-5)
+
+
+def test_four_solvers_agree_on_the_lab_data():
+    split = data.make_split(data.load({"name": "random", "n": 600}, 1), {"name": "holdout"}, "none", 1)
+    problem = Problem(split.X_train, split.y_train, 0.5)
+    solutions = [solve(problem, Budget()) for solve in (textbook.platt, smo.solve, interior_point.solve, libsvm)]
+    duals = [certify(problem, solution.model, solution.alpha).dual for solution in solutions]
+    assert duals == pytest.approx([max(duals)] * 4, rel=1e-5)
 
 
 @pytest.mark.parametrize("cache_mb", [0.001, 4096])

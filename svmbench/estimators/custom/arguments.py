@@ -27,6 +27,12 @@ NAMES = {
     "cache_mb": ("cache_size", "cache_mb"),
     "class_weight": ("sample_weight",),
 }
+# A default that already means the kernel is left alone, since the class may know no other spelling.
+KERNEL_SPELLINGS = {
+    "linear": ("linear", "lin", "none"),
+    "rbf": ("rbf", "gaussian", "gauss"),
+    "poly": ("poly", "polynomial"),
+}
 KERNEL_SETTINGS = {
     "rbf": ("gamma",),
     "laplacian": ("gamma",),
@@ -112,10 +118,14 @@ def _offer(owner: str, settings: dict[str, Any], accepted: Mapping[str, Paramete
     excused = {"seed", "threads", "cache_mb", "sigma"}  # they leave the problem as it is, or have another spelling
     if names.get("sigma"):
         excused.add("gamma")
-    if names["kernel"] and callable(accepted[names["kernel"]].default):
-        notes.append(f"{owner} keeps its own kernel function.")
-        names["kernel"] = None
-        excused.add("kernel")
+    if names["kernel"]:
+        default = accepted[names["kernel"]].default
+        is_function = callable(default) and default is not Parameter.empty
+        if is_function:
+            notes.append(f"{owner} keeps its own kernel function.")
+        if is_function or str(default).lower() in KERNEL_SPELLINGS.get(settings["kernel"], ()):
+            names["kernel"] = None
+            excused.add("kernel")
     if settings["kernel"] == "linear":
         excused.add("kernel")
     if settings["tol"] == Budget.tol:

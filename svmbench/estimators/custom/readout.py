@@ -5,7 +5,7 @@ reading is tried, and one counts only if it reproduces the object's own predicti
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -77,7 +77,9 @@ def _disagreement(guess: _Guess, rows: np.ndarray, answers: np.ndarray) -> float
 def _guesses(model: Model, problem: Problem) -> Iterator[_Guess]:
     """The model under either convention for b, and as it would be with each usual fault in predict."""
     values = replace(model, b=0.0).decision(problem, problem.X)
-    intercepts = [(model.b, [])] + ([(-model.b, []), (0.0, [WITHOUT_B.format(model.b)])] if model.b else [])
+    intercepts: list[tuple[float, list[str]]] = [(model.b, [])]
+    if model.b:
+        intercepts += [(-model.b, []), (0.0, [WITHOUT_B.format(model.b)])]
     flipped = Model(0.0, *(None if part is None else -part for part in (model.w, model.coef)))
     for b, faults in intercepts:
         yield _Guess(replace(model, b=b), values + b, faults)
@@ -117,9 +119,9 @@ def _find_alpha(estimator: Any, problem: Problem) -> np.ndarray | None:
 def _find_rows(estimator: Any, problem: Problem, count: int) -> np.ndarray | None:
     """Which `count` training rows the object kept, told by its indices, its mask or its copy of those rows."""
     n, width = problem.X.shape
-    values = [getattr(estimator, "support_", None), *getattr(estimator, "__dict__", {}).values()]
-    arrays = [array for array in map(_as_array, values) if array is not None]
-    for array in arrays:
+    arrays = _arrays(getattr(estimator, "__dict__", {}).values())
+    # Another array of n indices would more likely be the order of a pass.
+    for array in _arrays([getattr(estimator, "support_", None)]) + (arrays if count < n else []):
         rows = np.flatnonzero(array) if array.dtype == bool and array.size == n else array.ravel()
         if rows.dtype.kind in "iu" and len(rows) == count == len(np.unique(rows[(rows >= 0) & (rows < n)])):
             return rows
@@ -147,9 +149,13 @@ def _match_rows(points: np.ndarray, labels: np.ndarray | None, problem: Problem)
 def _named(estimator: Any, names: tuple[str, ...]) -> Iterator[tuple[str, np.ndarray]]:
     for name in names:
         for spelling in (f"{name}_", name, f"_{name}"):
-            value = getattr(estimator, spelling, None)
+            value: Any = getattr(estimator, spelling, None)
             if (array := _as_array(value.toarray() if sparse.issparse(value) else value)) is not None:
                 yield name, array.astype(np.float64)
+
+
+def _arrays(values: Iterable[Any]) -> list[np.ndarray]:
+    return [array for array in map(_as_array, values) if array is not None]
 
 
 def _as_array(value: Any) -> np.ndarray | None:

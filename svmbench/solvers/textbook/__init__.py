@@ -45,19 +45,19 @@ def lab(
 ) -> Solution:
     """The lab report's SMO: every alpha starts at `start`, and b is fitted afterwards."""
     require_positive(eps=eps, intercept_step=intercept_step, **({"start": start} if start != 0 else {}))
-    s = _start(problem, budget, start)
+    s = _start(problem, budget, start, updates_b=False)
     limit = _run(lambda: loops.lab(s, float(eps)), s, problem, budget)
     s.now.b = _descend_intercept(problem, s.errors + s.y, intercept_step, eps)
     cause = "Its rule found no pair that can move"
     return _solution(s, problem, budget, limit, cause, "solver=platt starts at zero and tries other pairs.")
 
 
-def _start(problem: Problem, budget: Budget, start: float = 0.0) -> State:
+def _start(problem: Problem, budget: Budget, start: float = 0.0, *, updates_b: bool = True) -> State:
     y, C = problem.y.copy(), problem.upper.astype(np.float64)
     alpha = np.minimum(start, C)
     errors = model_of(problem, alpha * y, 0.0).decision(problem, problem.X) - y if start else -y
     now = np.zeros(1, SCALARS)[0]
-    now.max_steps = budget.max_iter or np.iinfo(np.int64).max
+    now.updates_b, now.max_steps = updates_b, budget.max_iter or np.iinfo(np.int64).max
     rows = kernel_rows(problem.kernel, problem.X, budget.cache_mb)
     s = State(y, C, alpha, errors, np.zeros(len(y), np.int64), alpha.copy(), errors.copy(), rows, now)
     loops.refresh(s)

@@ -13,13 +13,13 @@ from svmbench.solvers.textbook.step import State, catch_up, error, farthest, is_
 
 @njit(cache=True, nogil=True)
 def lab(s: State, eps: float) -> bool:
-    """Pair the first violator with the point whose error is farthest from its own, and leave b alone."""
+    """Pair the first violator with the point whose error is farthest from its own."""
     while not _should_return(s):
         i = 0
         while i < len(s.y) and not violates_kkt(s, i, eps):
             i += 1
         # A pair that cannot move would be chosen again for ever.
-        if i == len(s.y) or step(s, i, farthest(s, i), False) == 0:
+        if i == len(s.y) or step(s, i, farthest(s, i)) == 0:
             return True
     return False
 
@@ -34,7 +34,7 @@ def tutorial(s: State, eps: float, min_step: float, max_passes: int, rng: np.ran
             j = farthest(s, i)
             if error(s, i) == error(s, j):
                 j = (i + 1 + _below(n - 1, rng)) % n
-            if step(s, i, j, True) >= min_step:
+            if step(s, i, j) >= min_step:
                 now.changed = True
         now.point += 1
         if now.point == n:
@@ -79,18 +79,18 @@ def _step_with_some_partner(s: State, i: int, rng: np.random.Generator) -> bool:
     for j in free:
         if abs(E_i - s.errors[j]) > distance:
             best, distance = j, abs(E_i - s.errors[j])
-    if step(s, i, best, True) > 0:
+    if step(s, i, best) > 0:
         return True
 
     start = _below(len(free), rng)
     for k in range(len(free)):
-        if step(s, i, free[(start + k) % len(free)], True) > 0:
+        if step(s, i, free[(start + k) % len(free)]) > 0:
             return True
 
     start = _below(n, rng)
     for k in range(n):
         j = (start + k) % n
-        if not is_free(s, j) and step(s, i, j, True) > 0:
+        if not is_free(s, j) and step(s, i, j) > 0:
             return True
     return False
 

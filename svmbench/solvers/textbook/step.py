@@ -19,6 +19,7 @@ SCALARS = np.dtype(
         np.record,
         [
             ("b", np.float64),
+            ("updates_b", np.bool_),
             ("steps", np.int64),
             ("max_steps", np.int64),
             ("n_free", np.int64),
@@ -48,7 +49,7 @@ class State(NamedTuple):
 
 
 @helper
-def step(s: State, i: int, j: int, fit_b: bool) -> float:
+def step(s: State, i: int, j: int) -> float:
     """Maximise the dual over alpha_i and alpha_j, keeping sum(alpha y). Return how far they moved."""
     alpha, y, C = s.alpha, s.y, s.C
     E_i, E_j = error(s, i), error(s, j)
@@ -79,7 +80,7 @@ def step(s: State, i: int, j: int, fit_b: bool) -> float:
     change_i, change_j = y[i] * (new_i - alpha[i]), y[j] * (new_j - alpha[j])
     alpha[i], alpha[j] = new_i, new_j
 
-    if fit_b:
+    if s.now.updates_b:
         # b_i would make the new E_i zero, which is right when alpha_i is free; b_j likewise.
         b_i = s.now.b - E_i - change_i * K_i[i] - change_j * K_j[i]
         b_j = s.now.b - E_j - change_i * K_i[j] - change_j * K_j[j]
