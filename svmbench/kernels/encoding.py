@@ -163,11 +163,11 @@ class Encoding:
                 return epsilon + product * gamma * (size * self.terms) ** 0.5
         return product * peak * max(self.formula.degree, 1)
 
-    def sweep(self, layout: Any, rows: Any, centres: Any, weights: Any, keep: Keep | None = None, at: int = 0) -> Any:
+    def sweep(self, layout: Any, rows: Any, centres: Any, weights: Any, keep: Keep | None = None) -> np.ndarray:
         """See `sweep.sweep`. Uses the calling thread alone."""
         weights = np.empty((len(centres), 0), self.dtype) if weights is None else weights
-        keep = keep or Keep(np.empty((0, 0), self.dtype), centres[:0])
-        return sweep(self.formula, layout, rows, self.centres, centres, weights, keep, at)
+        keep = keep or Keep(np.empty((0, 0), self.dtype), centres[:0], rows[:0])
+        return sweep(self.formula, layout, rows, self.centres, centres, weights, keep)
 
     def spans(self, rows: int, centres: int) -> list[slice]:
         """Tasks for the team, in whole panels. Packing a row costs as much as about sixteen of its values."""
@@ -175,8 +175,9 @@ class Encoding:
 
     def among_centres(self, rows: Any, centres: Any, weights: Any = None, keep: Keep | None = None) -> np.ndarray:
         """`sweep` on the whole team, with the rows too taken from the centres."""
-        parts = self.team.map(
-            lambda span: self.sweep(self.centres, rows[span], centres, weights, keep, span.start),
-            self.spans(len(rows), len(centres)),
-        )
-        return np.concatenate(parts, axis=1)
+
+        def part(span: slice) -> np.ndarray:
+            kept = keep and keep._replace(columns=keep.columns[span])
+            return self.sweep(self.centres, rows[span], centres, weights, kept)
+
+        return np.concatenate(self.team.map(part, self.spans(len(rows), len(centres))), axis=1)

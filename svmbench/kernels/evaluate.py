@@ -25,7 +25,7 @@ def matrix(kernel: Kernel, A: Any, B: Any) -> np.ndarray:
 
         def fill(span: slice) -> None:
             layout, _ = encoding.encode(B, rows[span])
-            encoding.sweep(layout, rows[: span.stop - span.start], centres, None, Keep(block, centres), span.start)
+            encoding.sweep(layout, rows[: span.stop - span.start], centres, None, Keep(block, centres, rows[span]))
 
         team.map(fill, encoding.spans(len(rows), len(centres)))
     if not np.isfinite(block).all():

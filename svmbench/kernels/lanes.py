@@ -88,6 +88,17 @@ def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Ask for the cache line of an element. A position past the end is harmless."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        address = _address(context, builder, array, args[0], args[1], ir.IntType(8))
+        _call(builder, "llvm.prefetch.p0", address, _INT(0), _INT(2), _INT(1), result=ir.VoidType())
+
+    return types.void(array, types.intp), emit
+
+
+@intrinsic
 def splat(_: Any, like: Any, value: Any) -> Any:
     """`value` in every lane, with the element type of the array or vector `like`."""
 

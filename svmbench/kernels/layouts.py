@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit, types
 from numba.extending import overload
 
-from svmbench.kernels.lanes import LANE_BYTES, load, multiply_add, splat, store, width
+from svmbench.kernels.lanes import LANE_BYTES, load, multiply_add, prefetch, splat, store, width
 
 PANEL = LANE_BYTES  # four vectors of float32
 BLOCK = 6  # centres at a time: twelve registers of sums
@@ -61,12 +61,15 @@ def _dense_pack(layout: Any, rows: Any, panel: Any) -> Any:
     for first in range(0, len(rows), 4):
         a, b, c, d = rows[first], rows[min(first + 1, last)], rows[min(first + 2, last)], rows[min(first + 3, last)]
         base = first // lanes * lanes * features + first % lanes
-        for k in range(features):
-            at = np.uintp(base + k * lanes)
-            panel[at] = values[np.uintp(a), k]
-            panel[at + np.uintp(1)] = values[np.uintp(b), k]
-            panel[at + np.uintp(2)] = values[np.uintp(c), k]
-            panel[at + np.uintp(3)] = values[np.uintp(d), k]
+        for start in range(0, features, 16):
+            for ahead in range(first + 4, first + 8):
+                prefetch(values, rows[min(ahead, last)] * features + start)
+            for k in range(np.uintp(start), np.uintp(min(start + 16, features))):
+                at = np.uintp(base + k * lanes)
+                panel[at] = values[np.uintp(a), k]
+                panel[at + np.uintp(1)] = values[np.uintp(b), k]
+                panel[at + np.uintp(2)] = values[np.uintp(c), k]
+                panel[at + np.uintp(3)] = values[np.uintp(d), k]
 
 
 @njit(forceinline=True)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
-from svmbench.kernels.lanes import exp2, load, multiply_add, splat, store, width
+from svmbench.kernels.lanes import exp2, load, multiply_add, prefetch, splat, store, width
 from svmbench.kernels.layouts import BLOCK, PANEL, aligned, measure, new_panel, pack
 
 TILE = 8 * BLOCK  # centres
@@ -24,10 +24,11 @@ class Formula(NamedTuple):
 
 
 class Keep(NamedTuple):
-    """Where to write kernel values: centre j's go to lines[slots[j]], unless that slot is -1."""
+    """Where to write kernel values: that of centre j and row i goes to lines[slots[j], columns[i]]."""
 
     lines: np.ndarray
-    slots: np.ndarray
+    slots: np.ndarray  # -1 for a centre that is not kept
+    columns: np.ndarray  # rising
     units: np.ndarray = np.empty(0, np.float32)  # for int16 lines: what 1 stands for in each
 
 
@@ -87,15 +88,23 @@ def _add_weighted(tile: Any, weights: Any, partial: Any, sums: Any, first: int, 
             sums[model, np.uintp(first + lane)] += partial[lane]
 
 
+@njit(forceinline=True)
+def _as_kept(value: float, line: Any, stretch: float) -> Any:
+    return line.dtype.type(np.rint(value * stretch)) if line.itemsize == 2 else line.dtype.type(value)
+
+
 @njit(cache=True, nogil=True)
-def _copy_line(values: Any, units: Any, slot: int, line: Any) -> None:
-    if line.itemsize == 2:
-        stretch = np.float32(1) / units[slot]
-        for k in range(len(line)):
-            line[k] = np.int32(np.rint(values[k] * stretch))
+def write_line(values: Any, keep: Keep, slot: int, columns: Any, in_a_row: bool) -> None:
+    """Write one centre's values. `in_a_row` promises consecutive columns."""
+    line = keep.lines[slot]
+    stretch = np.float32(1) / keep.units[slot] if line.itemsize == 2 else np.float32(1)
+    if in_a_row:
+        line = line[columns[0] :]
+        for k in range(len(columns)):
+            line[k] = _as_kept(values[k], line, stretch)
     else:
-        for k in range(len(line)):
-            line[k] = values[k]
+        for k in range(len(columns)):
+            line[np.uintp(columns[k])] = _as_kept(values[k], line, stretch)
 
 
 @njit(cache=True, nogil=True)
@@ -107,9 +116,8 @@ def sweep(
     centres: np.ndarray,
     weights: np.ndarray,
     keep: Keep,
-    column: int,
 ) -> np.ndarray:
-    """Return weights.T @ K(centres, rows), and write the values that `keep` asks for from `column` on.
+    """Return weights.T @ K(centres, rows), and write the values that `keep` asks for.
 
     `weights` has a row for each centre and a column for each model, perhaps none.
     """
@@ -118,17 +126,21 @@ def sweep(
     tile, partial = aligned(TILE * PANEL, like), aligned(PANEL, like)
     row_scale, row_offset = aligned(PANEL, like), aligned(PANEL, like)
     for first in range(0, len(rows), PANEL):
-        packed = rows[first : first + PANEL]
+        packed, columns = rows[first : first + PANEL], keep.columns[first : first + PANEL]
         pack(layout, packed, panel)
         for lane, row in enumerate(packed):
             row_scale[lane], row_offset[lane] = layout.scale[row], layout.offset[row]
         for start in range(0, len(centres), TILE):
-            some = centres[start : start + TILE]
+            some, slots = centres[start : start + TILE], keep.slots[start : start + TILE]
+            for slot in slots:  # the lines lie far apart; fetch them while the products run
+                if slot >= 0:
+                    for lane in range(0, len(columns) + 15, 16):
+                        column = columns[min(lane, len(columns) - 1)]
+                        prefetch(keep.lines, slot * keep.lines.shape[1] + column)
             measure(centre_layout, some, formula.metric, panel, tile)
             finish(formula, tile, centre_layout.scale, centre_layout.offset, some, row_scale, row_offset)
             _add_weighted(tile, weights[start : start + TILE], partial, sums, first, len(packed))
-            for j, slot in enumerate(keep.slots[start : start + TILE]):
+            for j, slot in enumerate(slots):
                 if slot >= 0:
-                    line = keep.lines[slot, column + first : column + first + len(packed)]
-                    _copy_line(tile[j * PANEL : (j + 1) * PANEL], keep.units, slot, line)
+                    write_line(tile[j * PANEL :], keep, slot, columns, columns[-1] - columns[0] == len(columns) - 1)
     return sums

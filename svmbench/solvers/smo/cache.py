@@ -6,9 +6,11 @@ import numpy as np
 from numba import njit
 
 from svmbench.kernels.encoding import Encoding, Precision
-from svmbench.kernels.sweep import Keep
+from svmbench.kernels.sweep import Keep, write_line
+from svmbench.kernels.threads import Team
 
 WORTH_CACHING = 1.5  # nanoseconds a value; anything cheaper is computed again faster than memory delivers it
+WORTH_HOARDING = 4.0  # above this, spare room also takes lines that may never be needed again
 MOST_LINES = 16_384  # more than a working set can keep busy
 
 
@@ -23,6 +25,30 @@ def _add_lines(lines: Any, slots: Any, weights: Any, first: int, sums: Any) -> N
         real = weights.dtype.type
         for k in range(len(sums)):
             sums[k] += wa * real(a[k]) + wb * real(b[k]) + wc * real(c[k]) + wd * real(d[k])
+
+
+def combine_lines(team: Team, lines: np.ndarray, slots: np.ndarray, weights: np.ndarray, length: int) -> np.ndarray:
+    """weights @ lines[slots, :length], summed in float64."""
+    sums = np.zeros(length)
+    weights = np.append(weights, [0, 0, 0]).astype(np.promote_types(lines.dtype, np.float32))
+    spans = team.spans(length, 0.3 * len(slots), 512)
+    team.map(lambda span: _add_lines(lines, slots, weights, span.start, sums[span]), spans)
+    return sums
+
+
+@njit(cache=True, nogil=True)
+def _write_lines(block: Any, rows: Any, keep: Keep) -> None:
+    for j, slot in enumerate(keep.slots):
+        if slot >= 0:
+            write_line(block[rows[j]], keep, slot, keep.columns, False)
+
+
+@njit(cache=True, nogil=True)
+def _read_lines(lines: Any, slots: Any, units: Any, columns: Any, block: Any, rows: Any, places: Any) -> None:
+    for j, slot in enumerate(slots):
+        line, unit, row = lines[slot], units[slot], block[rows[j]]
+        for k in range(len(columns)):
+            row[np.uintp(places[k])] = row.dtype.type(line[np.uintp(columns[k])]) * unit
 
 
 @njit(cache=True, nogil=True)
@@ -59,17 +85,20 @@ class RowCache:
         if len(self._centres):
             _narrow(lines, len(self._centres), kept, self.lines)
 
-    def admit(self, centres: np.ndarray, needed: np.ndarray) -> Keep | None:
-        """Slots for as many `needed` centres as fit.
+    def admit(self, centres: np.ndarray, needed: np.ndarray) -> None:
+        """Give lines to as many `needed` centres as fit.
 
         Only lines that are no longer needed make way: each round uses all the others, so recency would evict every
         line just before its next use.
         """
         if not len(self.lines):
-            return None
+            return
         wanting, used = np.flatnonzero(needed[centres]), len(self._centres)
-        idle = np.flatnonzero(~needed[self._centres])[: len(wanting)]
-        fresh = np.arange(used, min(used + len(wanting) - len(idle), len(self.lines)))
+        idle, spare = np.flatnonzero(~needed[self._centres]), len(self.lines) - used
+        if self.encoding.cost > WORTH_HOARDING and spare > len(wanting):
+            wanting, idle = np.concatenate([wanting, np.flatnonzero(~needed[centres])]), idle[:0]
+        idle = idle[: len(wanting)]
+        fresh = np.arange(used, used + min(len(wanting) - len(idle), spare))
         given = np.concatenate([idle, fresh])
         admitted = centres[wanting[: len(given)]]
         self.slot_of[self._centres[idle]] = -1
@@ -78,12 +107,29 @@ class RowCache:
         if self.lines.dtype == np.int16:
             peaks = self.encoding.peak(np.sqrt(self.encoding.sizes[admitted] * self.encoding.size))
             self._units[given] = np.maximum(peaks, 1e-30) / 32_000
-        return Keep(self.lines, self.slot_of[centres], self._units)
+
+    def keep(self, centres: np.ndarray, columns: np.ndarray) -> Keep | None:
+        """Where some columns of the centres' lines belong."""
+        return Keep(self.lines, self.slot_of[centres], columns, self._units) if len(self.lines) else None
+
+    def write(self, centres: np.ndarray, columns: np.ndarray, block: np.ndarray, rows: np.ndarray) -> None:
+        """Fill some columns of the lines of centres, if they have any, from their `rows` of a block."""
+        if keep := self.keep(centres, columns):
+            team = self.encoding.team
+            team.map(
+                lambda span: _write_lines(block, rows[span], keep._replace(slots=keep.slots[span])),
+                team.spans(len(rows), len(columns)),
+            )
+
+    def read(self, centres: np.ndarray, columns: np.ndarray, block: np.ndarray, rows: Any, places: Any) -> None:
+        """Copy some columns of the centres' lines to block[rows, places]."""
+        slots, team = self.slot_of[centres], self.encoding.team
+        team.map(
+            lambda span: _read_lines(self.lines, slots[span], self._units, columns, block, rows[span], places),
+            team.spans(len(rows), 1.5 * len(columns)),
+        )
 
     def combine(self, centres: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The weighted sum of cached lines."""
-        sums, slots, team = np.zeros(self.lines.shape[1]), self.slot_of[centres], self.encoding.team
-        weights = np.append(weights * self._units[slots], [0, 0, 0]).astype(self.encoding.dtype)
-        spans = team.spans(len(sums), 0.3 * len(slots), 1024)
-        team.map(lambda span: _add_lines(self.lines, slots, weights, span.start, sums[span]), spans)
-        return sums
+        slots = self.slot_of[centres]
+        return combine_lines(self.encoding.team, self.lines, slots, weights * self._units[slots], self.lines.shape[1])

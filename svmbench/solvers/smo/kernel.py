@@ -82,7 +82,7 @@ class _Rounds:
         self.clock, self.variables, self.newton, self.shrinking = budget.clock, variables, newton, shrinking
         self.most_steps = MOST_STEPS + 100 * len(problem.y) if budget.max_iter is None else budget.max_iter
         self.residuals = Residuals(encoding, problem.y, variables, budget.cache_mb)
-        self.working_set = WorkingSet(encoding, budget.seed)
+        self.working_set = WorkingSet(self.residuals, budget.seed)
         self.audit = Audit(problem, self.residuals, budget.tol)
         self.batch = FIRST_BATCH
         self.since_newton = 0.0  # nanoseconds of pair steps
@@ -139,7 +139,7 @@ class _Rounds:
         """Solve one working set. Return whether anything moved."""
         variables, residuals = self.variables, self.residuals
         whole = len(residuals.active) <= SMALL
-        members = self.working_set.choose(residuals, standing, SMALL if whole else self.batch)
+        members = self.working_set.choose(standing, SMALL if whole else self.batch)
         goal = 0.8 * self.audit.target if variables.share == 1 else 0.8 * RUNG_VIOLATION
         goal = max(goal, 0 if whole else PROGRESS * min(standing.violation, 2))
         coef = variables.coef[members]
@@ -147,9 +147,9 @@ class _Rounds:
         solving = self._solve_set(members, coef, residuals.values[members] - standing.b, goal)
 
         change = coef - variables.coef[members]
-        moved, before = np.flatnonzero(change), residuals.work
+        before = residuals.work
         variables.coef[members] = coef
-        residuals.update(members[moved], change[moved])
+        residuals.update(members, self.working_set.gram, change)
 
         # Newcomers should cost about as much as the free variables that the cache lacks; a hard set takes fewer.
         uncached = int(standing.free.sum()) - len(residuals.cache.lines)
@@ -157,10 +157,10 @@ class _Rounds:
             self.batch = max(self.batch // 2, FIRST_BATCH)
         else:
             self.batch = min(2 * self.batch, max(BATCH, 2 * uncached), LARGEST_BATCH)
-        return len(moved) > 0
+        return bool(change.any())
 
     def _solve_set(self, members: np.ndarray, coef: np.ndarray, values: np.ndarray, goal: float) -> float:
-        """Pair steps, and Newton steps whenever the pairs have cost a fair part of one. Return the rough nanoseconds."""
+        """Pair steps, and Newton steps whenever the pairs have cost a fair part of one. Return rough nanoseconds."""
         variables, gram = self.variables, self.working_set.gram
         low, high = variables.low[members], variables.high[members]
         spent, step_cost, stint = 0.0, 50 + 0.3 * len(members), 200 + 2 * len(members)

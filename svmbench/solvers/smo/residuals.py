@@ -8,7 +8,7 @@ import numpy as np
 from svmbench.kernels.encoding import Encoding
 from svmbench.kernels.sweep import Keep
 from svmbench.problem import Model, Problem
-from svmbench.solvers.smo.cache import RowCache
+from svmbench.solvers.smo.cache import RowCache, combine_lines
 
 
 class Variables:
@@ -56,9 +56,9 @@ class Residuals:
         self.cache = RowCache(encoding, cache_mb)
         self.shelved: list[tuple[np.ndarray, np.ndarray]] = []
         self.work = 0.0  # nanoseconds of one core spent on kernel values, roughly
-        self._travel = 0.0  # the sum of squared changes of coef
+        self._travel = float(variables.coef @ variables.coef)  # the sum of squared changes of coef
         support = np.flatnonzero(variables.coef)
-        self.update(support, variables.coef[support])
+        self._subtract(self.active, support, variables.coef[support])
 
     @property
     def drift(self) -> float:
@@ -78,18 +78,26 @@ class Residuals:
         b = float(values[free].mean()) if free.any() else (top + bottom) / 2
         return Standing(top - bottom, b, rise - b, fall + b, free)
 
-    def update(self, moved: np.ndarray, change: np.ndarray) -> None:
-        """Account for a change already made to the coef of `moved`."""
+    def update(self, members: np.ndarray, gram: np.ndarray, change: np.ndarray) -> None:
+        """Account for a change already made to the coef of a working set, computing no value that is at hand."""
         self._travel += float(change @ change)
-        cached = self.cache.slot_of[moved] >= 0
-        if cached.any():
-            self.values[self.active] -= self.cache.combine(moved[cached], change[cached])
-        if not cached.all():
-            # A variable that has reached a bound seldom moves again.
-            keep = self.cache.admit(moved[~cached], needed=self.variables.free)
-            self._subtract(self.active, moved[~cached], change[~cached], keep)
+        moved, cache = np.flatnonzero(change), self.cache
+        cached = cache.slot_of[members[moved]] >= 0
+        known, new = moved[cached], moved[~cached]
+        if len(known):
+            self.values[self.active] -= cache.combine(members[known], change[known])
+        if not len(new):
+            return
+        centres, inside = members[new], np.searchsorted(self.active, members)
+        outside = np.delete(np.arange(len(self.active)), inside)
+        cache.admit(centres, needed=self.variables.free)  # a variable that has reached a bound seldom moves again
+        cache.write(centres, inside, gram, new)
+        self.values[members] -= combine_lines(self.encoding.team, gram, new, change[new], len(members))
+        self._subtract(self.active[outside], centres, change[new], cache.keep(centres, outside))
 
     def _subtract(self, rows: np.ndarray, centres: np.ndarray, change: np.ndarray, keep: Keep | None = None) -> None:
+        if not len(rows) or not len(centres):
+            return
         self.work += len(rows) * len(centres) * self.encoding.cost
         weights = change.astype(self.encoding.dtype)[:, None]
         self.values[rows] -= self.encoding.among_centres(rows, centres, weights, keep)[0]
@@ -113,7 +121,6 @@ class Residuals:
         coef = self.variables.coef
         for rows, then in self.shelved:
             moved = np.flatnonzero(coef != then)
-            if len(moved):
-                self._subtract(rows, moved, coef[moved] - then[moved])
+            self._subtract(rows, moved, coef[moved] - then[moved])
         self.shelved, self.active = [], np.arange(len(coef))
         self.cache.clear()

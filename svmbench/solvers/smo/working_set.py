@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from svmbench.kernels.encoding import Encoding
 from svmbench.kernels.sweep import Keep
 from svmbench.solvers.smo.residuals import Residuals, Standing
 
@@ -15,51 +14,51 @@ MOSTLY_BOUND = 0.3  # the share of free support vectors below which newcomers ar
 
 
 @njit(cache=True, nogil=True)
-def _mirror(gram: Any, new: Any, old: Any) -> None:
-    """Copy the new members' rows into the old members' columns, a cache line of each row at a time."""
-    for first in range(0, len(old), 16):
-        some = old[first : first + 16]
-        for j in new:
+def _mirror(gram: Any, rows: Any, columns: Any) -> None:
+    """gram[rows, columns] = gram[columns, rows].T, a cache line of each source row at a time."""
+    for first in range(0, len(rows), 16):
+        some = rows[first : first + 16]
+        for j in columns:
             for i in some:
                 gram[np.uintp(i), np.uintp(j)] = gram[np.uintp(j), np.uintp(i)]
 
 
 class WorkingSet:
-    def __init__(self, encoding: Encoding, seed: int) -> None:
-        self.encoding, self._seed, rows = encoding, seed, len(encoding.sizes)
-        self.most = min(rows, int((GRAM_BYTES / np.dtype(encoding.dtype).itemsize) ** 0.5))
+    def __init__(self, residuals: Residuals, seed: int) -> None:
+        self.residuals, self._seed = residuals, seed
+        rows, dtype = len(residuals.values), np.dtype(residuals.encoding.dtype)
+        self.most = min(rows, int((GRAM_BYTES / dtype.itemsize) ** 0.5))
         self.members = np.empty(0, np.intp)
-        self.gram = np.zeros((0, 0), encoding.dtype)
+        # Rows of whole vectors, at a stride that does not map a column onto one set of the CPU's cache. The system
+        # backs only the rows that get used.
+        self.gram = np.zeros((self.most, (-(-self.most // 32) | 1) * 32), dtype)
         self._place = np.full(rows, -1)
 
     @cached_property
     def _random(self) -> np.random.Generator:
         return np.random.default_rng(self._seed)
 
-    def choose(self, residuals: Residuals, standing: Standing, batch: int) -> np.ndarray:
+    def choose(self, standing: Standing, batch: int) -> np.ndarray:
         """Take the free variables and about `batch` others, and return the members in the Gram matrix's order."""
-        active, free = residuals.active, standing.free
-        if len(active) <= batch:
-            self._replace(active)
-            return self.members
-        free_count, slack = np.count_nonzero(free), standing.slack
-        chosen = free.copy()
-        if len(active) > self.most:
-            batch = min(batch, self.most // 3)
-        if free_count + batch + 2 > self.most < len(active):
-            surplus = free_count + batch + 2 - self.most  # the free variables nearest their optimum sit this one out
-            chosen[np.argpartition(np.where(free, -slack, np.inf), surplus)[:surplus]] = False
+        active = self.residuals.active
+        self._replace(active if len(active) <= batch else active[self._chosen(standing, batch)])
+        return self.members
 
-        violators = np.flatnonzero((slack < -standing.violation / 100) & ~free)
-        if len(violators) > batch and free_count <= MOSTLY_BOUND * np.count_nonzero(residuals.variables.coef):
+    def _chosen(self, standing: Standing, batch: int) -> np.ndarray:
+        free, free_count = standing.free, np.count_nonzero(standing.free)
+        if free_count + batch + 2 > self.most < len(free):
+            # The free variables do not fit. They compete like the rest, for a set small enough to renew cheaply.
+            free, batch = np.zeros_like(free), self.most // 6
+        chosen = free.copy()
+        violators = np.flatnonzero((standing.slack < -standing.violation / 100) & ~free)
+        if len(violators) > batch and free_count <= MOSTLY_BOUND * np.count_nonzero(self.residuals.variables.coef):
             # Where classes overlap, the worst violators are alike: a few steps cure them all and upset others.
             chosen[self._random.choice(violators, batch, replace=False)] = True
         else:
             for gain in (standing.rise, standing.fall):
                 chosen[np.argpartition(np.where(free, np.inf, -gain), batch // 2)[: batch // 2]] = True
         chosen[[standing.rise.argmax(), standing.fall.argmax()]] = True
-        self._replace(active[chosen])
-        return self.members
+        return chosen
 
     def _replace(self, chosen: np.ndarray) -> None:
         """Make `chosen` the members. Newcomers take the places of those that leave."""
@@ -67,21 +66,31 @@ class WorkingSet:
         stays = (places >= 0) & (places < size)
         members = np.full(size, -1)
         members[places[stays]] = chosen[stays]
-        old, new = np.flatnonzero(members >= 0), np.flatnonzero(members < 0)
+        new = members < 0
         members[new] = chosen[~stays]
-        self._make_room(size)
         self._place[self.members] = -1
         self._place[members] = np.arange(size)
         self.members = members
-        if len(new):
-            team = self.encoding.team
-            self.encoding.among_centres(members, members[new], keep=Keep(self.gram, new))
-            team.map(lambda span: _mirror(self.gram, new, old[span]), team.spans(len(old), 2.0 * len(new), 16))
+        self._fill(new)
 
-    def _make_room(self, size: int) -> None:
-        if size > len(self.gram):
-            rows, kept = min(size * 3 // 2 + 512, self.most), len(self.members)
-            # Whole vectors, and a stride that does not map a column onto one set of the CPU's cache.
-            gram = np.zeros((rows, (-(-rows // 32) | 1) * 32), self.gram.dtype)
-            gram[:kept, :kept] = self.gram[:kept, :kept]
-            self.gram = gram
+    def _fill(self, new: np.ndarray) -> None:
+        """The rows and columns of the members marked `new`. A value is computed only if neither side has it cached."""
+        members, cache, encoding = self.members, self.residuals.cache, self.residuals.encoding
+        cached = cache.slot_of[members] >= 0
+        if cached.any():
+            columns = np.searchsorted(self.residuals.active, members)
+            for rows, places in _blocks((cached & new, np.ones_like(new)), (cached & ~new, new)):
+                cache.read(members[rows], columns[places], self.gram, rows, places)
+        for rows, places in _blocks((~cached & new, ~cached)):
+            encoding.among_centres(members[places], members[rows], keep=Keep(self.gram, rows, places))
+        for rows, places in _blocks((~cached & new, cached), (~cached & ~new, new)):
+            self._reflect(rows, places)
+
+    def _reflect(self, rows: np.ndarray, places: np.ndarray) -> None:
+        team = self.residuals.encoding.team
+        team.map(lambda span: _mirror(self.gram, rows[span], places), team.spans(len(rows), 2.0 * len(places), 16))
+
+
+def _blocks(*masks: tuple[np.ndarray, np.ndarray]) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Row and column indices of the blocks that are not empty."""
+    return [(np.flatnonzero(rows), np.flatnonzero(columns)) for rows, columns in masks if rows.any() and columns.any()]
