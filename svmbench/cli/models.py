@@ -6,6 +6,7 @@ import argparse
 import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,7 +44,8 @@ def predict(argv: list[str]) -> int:
         _write(args.out, [table])
         print(f"Wrote {features.values.shape[0]:,} predictions to {args.out}")
     else:
-        sys.stdout.write(table.removeprefix("\ufeff"))  # the mark is for Excel, and would confuse a pipe
+        with suppress(BrokenPipeError):  # UTF-8 whatever the console's code page, and without the mark for Excel
+            sys.stdout.buffer.write(table.removeprefix("\ufeff").encode())
     return 0
 
 

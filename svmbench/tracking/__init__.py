@@ -11,6 +11,7 @@ __all__ = ["Store", "StoreError", "redact", "to_frame"]
 
 # MLflow reads these when it is imported or later, and child processes inherit them.
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+os.environ.setdefault("MLFLOW_DISABLE_AGENT_HINT", "true")
 os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
 os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
 # MLflow's own patience with a lost server is several minutes. Giving up costs nothing here: the trials are kept.

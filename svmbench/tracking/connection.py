@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import gc
 import sys
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from svmbench.errors import InputError
@@ -27,10 +28,28 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def import_mlflow() -> None:
-    """Import MLflow before `failures.explained` quiets it, because the import sets up its logging anew."""
+class _WithoutPandas:
+    """While entered, this thread alone finds no pandas, unless it is imported already."""
+
+    def __enter__(self) -> None:
+        self._thread = threading.get_ident()
+        sys.meta_path = [self, *sys.meta_path]  # a new list, since another thread may be going through the old one
+
+    def __exit__(self, *_: object) -> None:
+        sys.meta_path = [finder for finder in sys.meta_path if finder is not self]
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas" and threading.get_ident() == self._thread:
+            raise ModuleNotFoundError(name=name)
+
+
+def import_mlflow(*, lean: bool = False) -> None:
+    """`lean` saves a fifth of the time: MLflow starts as its skinny edition does, without its parts for DataFrames.
+
+    That is only for a process in which none of the user's code will use MLflow.
+    """
     if "mlflow" not in sys.modules:
-        with collector_paused():
+        with collector_paused(), _WithoutPandas() if lean else nullcontext():
             import mlflow  # noqa: F401
 
             gc.freeze()  # modules live for ever: no later collection, nor the one at exit, need visit them

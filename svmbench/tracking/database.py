@@ -1,28 +1,26 @@
-"""The embedded store's SQLite file: creating it safely, following it when it moves, and making commits cheap.
+"""The embedded store's SQLite file: creating it safely, and following it when it moves.
 
 Runs are written through MLflow. The SQL here does only what MLflow has no call for.
 """
 
-import atexit
 import sqlite3
 import tempfile
 import uuid
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import mlflow
 import platformdirs
 import psutil
-import sqlalchemy
 from filelock import FileLock
 
 from svmbench.errors import InputError
 from svmbench.tracking.address import artifact_root, sqlite_uri
 from svmbench.tracking.experiments import MOVES_WITH_STORE
+from svmbench.tracking.tuning import tune
 
 BUSY_SECONDS = 20  # as long as MLflow waits for another writer
 # A write-ahead log needs shared memory, which a network file system cannot give to two machines.
@@ -40,7 +38,7 @@ def prepare(path: Path) -> None:
     with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as connection:
         _check_revision(connection, path)
         _follow_move(connection, path.parent)
-    _commit_without_waiting(path)
+    tune(path)
 
 
 def _create(path: Path) -> None:
@@ -124,23 +122,3 @@ def _follow_move(connection: sqlite3.Connection, folder: Path) -> None:
                 "WHERE experiment_id = :id AND substr(artifact_uri, 1, length(:old)) = :old",
                 values,
             )
-
-
-@cache
-def _commit_without_waiting(path: Path) -> None:
-    """A trial is five commits. With a write-ahead log they are safe without a wait for the disk after each."""
-    atexit.register(_fold_log, path)
-
-    @sqlalchemy.event.listens_for(sqlalchemy.Engine, "engine_connect")
-    def relax(connection: Any) -> None:
-        if "svmbench" not in connection.info and connection.engine.url.database == path.as_posix():
-            connection.info["svmbench"] = True
-            sqlite = connection.connection.driver_connection
-            if sqlite.execute("PRAGMA journal_mode").fetchone() == ("wal",):
-                sqlite.execute("PRAGMA synchronous = NORMAL")
-
-
-def _fold_log(path: Path) -> None:
-    """Move the write-ahead log into the file, so that a copy of the file alone has every trial."""
-    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", 1, uri=True)) as connection:
-        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 
 from svmbench.tracking.address import Address
 
-TALKATIVE = ("mlflow", "alembic", "urllib3")  # they log tracebacks and whole addresses
 LONGEST_CAUSE = 300
 
 
@@ -18,10 +17,7 @@ class StoreError(Exception):
 
 @contextmanager
 def explained(address: Address, remedy: str) -> Iterator[None]:
-    """Keep the libraries quiet, and raise their failures as a `StoreError` that ends with `remedy`."""
-    levels = {logger: logger.level for logger in map(logging.getLogger, TALKATIVE)}
-    for logger in levels:
-        logger.setLevel(logging.CRITICAL)
+    """Raise the failures of a store as a `StoreError` that ends with `remedy`."""
     try:
         yield
     except Exception as error:
@@ -29,6 +25,16 @@ def explained(address: Address, remedy: str) -> Iterator[None]:
             raise
         cause = address.hide_in(_root_cause(error))[:LONGEST_CAUSE].rstrip(".")
         raise StoreError(f"The MLflow store at {address} failed: {cause}.\n{remedy}") from None
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """MLflow and urllib3 log tracebacks and whole addresses on their way to raising an error."""
+    levels = {logger: logger.level for logger in map(logging.getLogger, ("mlflow", "urllib3"))}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL)
+    try:
+        yield
     finally:
         for logger, level in levels.items():
             logger.setLevel(level)

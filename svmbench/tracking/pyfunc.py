@@ -1,15 +1,16 @@
 """A `Predictor` as an MLflow model. Saved models name this module as their loader, so it must keep its name."""
 
+import importlib
 import re
 import tempfile
 import warnings
 from importlib.metadata import version
 from pathlib import Path
 
-import mlflow.pyfunc
+import mlflow.models
 import numpy as np
 from mlflow import MlflowClient
-from mlflow.models import ModelSignature
+from mlflow.models.signature import ModelSignature
 from mlflow.types import ColSpec, Schema, TensorSpec
 from mlflow.types.schema import AnyType
 
@@ -22,6 +23,8 @@ NUMBER_OR_TRUTH = re.compile(r"(?i)[-+]?[\d.]+|true|false")
 
 def log(client: MlflowClient, run_id: str, saved: Path, artifact_path: str) -> None:
     """Log the predictor in the folder `saved`, which MLflow copies under the model's `data`."""
+    if not hasattr(mlflow.models, "ModelSignature"):
+        importlib.reload(mlflow.models)  # a lean import left out the names that need pandas
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*input example")  # one would copy the user's rows into the model
         model = Path(folder, "model")

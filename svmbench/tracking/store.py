@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from svmbench.errors import InputError
 from svmbench.tracking.address import Address, redact
 from svmbench.tracking.connection import collector_paused, import_mlflow, open_client
-from svmbench.tracking.failures import explained
+from svmbench.tracking.failures import explained, quiet
 from svmbench.tracking.outbox import Batch, Outbox
 from svmbench.trial import Trial
 
@@ -59,7 +59,7 @@ class Store:
     def session(self, remedy: str = TRY_AGAIN) -> Iterator[MlflowClient]:
         """MLflow's client, for the modules of this package. Its failures are raised as `StoreError`."""
         import_mlflow()
-        with explained(self.location, remedy):
+        with quiet(), explained(self.location, remedy):
             try:
                 yield self._client or self._connect()
             except BaseException:
