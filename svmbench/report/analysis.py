@@ -33,6 +33,13 @@ class Analysis:
         return [comparison for task in self.tasks for comparison in compare(task, self.margin)]
 
     @cached_property
+    def _comparisons_by_task(self) -> dict[Task, list[Comparison]]:
+        return group(self.comparisons, lambda comparison: comparison.task)
+
+    def within(self, task: Task) -> list[Comparison]:
+        return self._comparisons_by_task.get(task, [])
+
+    @cached_property
     def sweeps(self) -> list[Sweep]:
         return find_sweeps(self.tasks)
 

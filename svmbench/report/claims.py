@@ -7,8 +7,8 @@ from svmbench.report import numbers
 from svmbench.report.analysis import Analysis
 from svmbench.report.caveats import excess_sentence
 from svmbench.report.comparison import Comparison
-from svmbench.report.findings import speed_sentence, why_unranked, with_interval
-from svmbench.report.study import Result, Task, tag
+from svmbench.report.findings import margin_text, speed_sentence, why_unranked, with_interval
+from svmbench.report.study import Result, Task, solved, tag
 from svmbench.report.table import Table
 from svmbench.report.wording import Wording
 
@@ -70,9 +70,9 @@ def _accuracy_claim(result: Result, margin: float, say: Wording) -> Claim:
     else:
         verdict = "fails" if interval[1] < low or interval[0] > high else "inconclusive"
     reason = [say(f"reason.accuracy_{verdict}", low=f"{100 * low:g}", high=f"{100 * high:g}")]
-    if not result.converged and (excess := result.values("suboptimality")):
+    if not any(map(solved, result.scored)):
         steps = round(result.summary("iterations", median) or 0)
-        reason += [say("reason.stopped_early", count=steps), excess_sentence(max(excess), len(excess), say)]
+        reason += [say("reason.stopped_early", count=steps), excess_sentence(result.scored, say)]
     return Claim(result.solver, with_interval(result.accuracy, say), verdict, say.paragraph(reason))
 
 
@@ -102,7 +102,7 @@ def _equality_claim(name: str, pair: Comparison, margin: float, say: Wording) ->
     if verdict == "fails" and interval and min(map(abs, interval)) <= margin:
         verdict = "inconclusive"  # they differ, but perhaps by less than the margin
     p = numbers.p_value(pair.p_equivalent)
-    reason = say(f"reason.equal_{verdict}", margin=f"{100 * margin:g}", p=p if p.startswith("<") else f"= {p}")
+    reason = say(f"reason.equal_{verdict}", margin=margin_text(margin, say), p=p if p.startswith("<") else f"= {p}")
     return Claim(name, measured.strip(), verdict, reason)
 
 
@@ -123,7 +123,7 @@ def claims_table(claims: list[Claim], analysis: Analysis, say: Wording) -> Table
 
 def claims_summary(claims: list[Claim], say: Wording) -> str:
     return say.paragraph(
-        say(f"claim_summary.{verdict}", claims=say.clauses(named))
+        say(f"claim_summary.{verdict}", claims=say.clauses(named), count=len(named))
         for verdict in ("holds", "fails", "unequal", "inconclusive", "too_few")
         if (named := [say(f"claim_short.{claim.name}") for claim in claims if claim.verdict == verdict])
     )

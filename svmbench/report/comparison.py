@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
 from svmbench.report import statistics
 from svmbench.report.statistics import ALPHA, Estimate
-from svmbench.report.study import UNCHECKED, Result, Task, ending, mean_score, position, tag
+from svmbench.report.study import UNCHECKED, Result, Task, ending, mean_score, position, solved, tag
 from svmbench.trial import Trial
 
 ALL_PAIRS_UP_TO = 3  # with more solvers, each is set against one reference, or Holm's correction costs too much power
@@ -46,18 +46,25 @@ class Comparison:
     @property
     def obstacles(self) -> list[str]:
         """Why the two times do not measure the same work, if they do not."""
-        endings = {ending(run) for run in self.timed}
+        runs = [run for pair in self.timed for run in pair]
+        endings = {ending(run) for run in runs if not solved(run)}
         found = {
             "other_problem": self.first.other_problem != self.second.other_problem,
-            "unconverged": bool(endings - {"converged", UNCHECKED}),
+            "unconverged": bool(endings - {UNCHECKED}),
             "unchecked": UNCHECKED in endings,
-            "other_machine": len({(tag(run, "cpu"), tag(run, "threads")) for run in self.timed}) > 1,
+            "other_machine": len({(tag(run, "cpu"), tag(run, "threads")) for run in runs}) > 1,
         }
         return [name for name, present in found.items() if present]
 
     @cached_property
-    def timed(self) -> list[Trial]:
-        return [run for pair in _paired(self.first.timed, self.second.timed) for run in pair]
+    def timed(self) -> list[tuple[Trial, Trial]]:
+        return _paired(self.first.timed, self.second.timed)
+
+    def ranked(self, advantage: Estimate) -> tuple[Result, Result, Estimate]:
+        """The winner, the loser and the winner's advantage, by `difference` or by `log_ratio`."""
+        if advantage.value >= 0:
+            return self.first, self.second, advantage
+        return self.second, self.first, replace(advantage, value=-advantage.value)
 
 
 def compare(task: Task, margin: float) -> list[Comparison]:

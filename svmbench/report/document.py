@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,23 +11,21 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from svmbench.errors import InputError
-from svmbench.report import claims, findings, introduction, setting
+from svmbench.report import caveats, claims, findings, introduction, setting
 from svmbench.report.analysis import Analysis
-from svmbench.report.caveats import caveats
+from svmbench.report.conclusion import conclude
 from svmbench.report.figures import Drawing
 from svmbench.report.folder import Heading
 from svmbench.report.markup import Markdown, code_block, to_markdown
 from svmbench.report.page import to_html
-from svmbench.report.study import tag
+from svmbench.report.study import Task, tag
 from svmbench.report.table import Table
 from svmbench.report.tables import result_tables
-from svmbench.report.trends import sweep_findings
 from svmbench.report.wording import Wording
 
 TEMPLATES = Path(__file__).with_name("templates")
 LONG_TABLE = 16  # rows; longer tables of results go to the appendix
 MOVABLE = ("problems", "accuracy", "time", "optimality", "perceptron", "differences", "speed")
-MOST_SWEEPS = 6
 
 
 class Document:
@@ -66,6 +64,10 @@ class Document:
 
     def _context(self) -> dict[str, Any]:
         analysis, say = self.analysis, self.say
+
+        def each_task(sentences: Callable[[Task], Iterable[str]]) -> list[tuple[str, str]]:
+            return [(task.name, text) for task in analysis.discussed if (text := say.paragraph(sentences(task)))]
+
         appendix = [name for name in MOVABLE if name in self.tables and len(self.tables[name].rows) > LONG_TABLE]
         return {
             **vars(self.heading),
@@ -74,16 +76,20 @@ class Document:
             "tables_here": lambda *names: _blocks(self._table(name) for name in names if name not in appendix),
             "figures": lambda *kinds: _blocks(map(self._figures, kinds)),
             "refer": self._refer,
+            "paragraphs": lambda named: _blocks(self._paragraph(*pair) for pair in named),
             "tables": self.tables,
             "appendix": appendix,
             "aim": introduction.aim(analysis, say, checks_lab=bool(self.claims)),
             "methods": introduction.methods(analysis, say),
             "data": setting.data_paragraphs(analysis, say),
             "statistics": setting.statistics_paragraph(analysis, say),
-            "caveats": caveats(analysis, say),
-            "findings": [(task.name, findings.task_findings(task, analysis, say)) for task in analysis.discussed],
-            "overall": findings.overall_findings(analysis, say),
-            "trends": [sweep_findings(sweep, say) for sweep in analysis.sweeps[:MOST_SWEEPS]],
+            "accuracy": each_task(lambda task: findings.accuracy(task, say)),
+            "convergence": say.paragraph(caveats.convergence(analysis, say)),
+            "agreement": each_task(lambda task: findings.agreement(task, say)),
+            "other_problems": say.paragraph(caveats.other_problems(analysis, say)),
+            "differences": each_task(lambda task: findings.differences(analysis.within(task), analysis.margin, say)),
+            "speeds": each_task(lambda task: findings.speeds(task, analysis.within(task), say)),
+            "conclusion": conclude(analysis, say),
             "claims": claims.claims_summary(self.claims, say),
             "commands": code_block(self._commands()),
             "trial_count": len(analysis.trials),
@@ -92,8 +98,13 @@ class Document:
     def _commands(self) -> list[str]:
         commands = dict.fromkeys(filter(None, (tag(trial, "command") for trial in self.analysis.trials)))
         heading = self.heading
-        options = ["--experiment", heading.experiment, "--lang", heading.lang, "--margin", f"{heading.margin:g}"]
+        options = ["--experiment", heading.experiment, "--lang", heading.lang]
+        options += ["--margin", f"{heading.margin:g}"] * (heading.margin != 1)
         return [*commands, shlex.join(["svmbench", "report", *options])]
+
+    def _paragraph(self, task: str, text: str) -> str:
+        lead = f"**{to_markdown(self.say('label.problem', name=task))}** " if task else ""
+        return lead + to_markdown(text)
 
     def _label(self, kind: str, name: str) -> str:
         if name not in self._numbers[kind]:

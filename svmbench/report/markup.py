@@ -14,6 +14,7 @@ LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", "–": "--"}
+    | {"\xa0": "~", "“": "``", "”": "''", "α": r"$\alpha$", "∝": r"$\propto$", "ᵖ": "$^p$"}
     | {"−": "$-$", "×": r"$\times$", "±": r"$\pm$", "≥": r"$\geq$", "γ": r"$\gamma$", "σ": r"$\sigma$", "†": r"\dag{}"}
 )
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
@@ -27,7 +28,8 @@ def to_markdown(value: object) -> Markdown:
     """Anything but `Markdown` becomes one line of literal text."""
     if isinstance(value, Markdown):
         return value
-    text = MARKDOWN_SPECIAL.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", " ".join(str(value).split()))
+    line = re.sub(r"[\x00-\x20]+", " ", str(value)).strip()
+    text = MARKDOWN_SPECIAL.sub(r"\\\g<0>", line)
     return Markdown(MARKDOWN_ENTITIES.sub(lambda found: ENTITIES[found[0]], text))
 
 

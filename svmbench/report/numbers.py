@@ -5,6 +5,9 @@ from collections.abc import Callable
 
 from svmbench.report.statistics import Estimate
 
+GLUE = "\N{NO-BREAK SPACE}"
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
 
 def _minus(text: str) -> str:
     return text.replace("-", "−")
@@ -34,8 +37,20 @@ def significant(value: float | None, digits: int = 3) -> str:
 def scientific(value: float | None, digits: int = 2) -> str:
     if not value:
         return "" if value is None else "0"
-    mantissa, power = f"{value:.{digits - 1}e}".split("e")
-    return _minus(mantissa if int(power) == 0 else f"{mantissa}e{int(power)}")
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return _minus(mantissa if int(exponent) == 0 else f"{mantissa}e{int(exponent)}")
+
+
+def power(value: float, digits: int = 2) -> str:
+    """For running text: with a power of ten and not an "e"."""
+    if not value or 1e-3 <= abs(value) < 1e6:
+        return significant(value, digits)
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return f"{_minus(mantissa)}{GLUE}×{GLUE}{power_of_ten(int(exponent))}"
+
+
+def power_of_ten(exponent: int) -> str:
+    return "10" + str(exponent).translate(SUPERSCRIPTS)
 
 
 def factor(logarithm: float | None) -> str:
@@ -45,7 +60,7 @@ def factor(logarithm: float | None) -> str:
 
 def duration(log_seconds: float) -> str:
     seconds = math.exp(log_seconds)
-    return f"{significant(seconds)} s" if seconds >= 0.9995 else f"{significant(1000 * seconds)} ms"
+    return f"{significant(seconds)}{GLUE}s" if seconds >= 0.9995 else f"{significant(1000 * seconds)}{GLUE}ms"
 
 
 def decimal(value: float | None, places: int = 3) -> str:
@@ -66,4 +81,4 @@ def value(estimate: Estimate | None, write: Callable[[float], str]) -> str:
 
 def interval(estimate: Estimate | None, write: Callable[[float], str]) -> str:
     bounds = estimate and estimate.interval
-    return f"[{write(bounds[0])}, {write(bounds[1])}]" if bounds else ""
+    return f"[{write(bounds[0])},{GLUE}{write(bounds[1])}]" if bounds else ""

@@ -1,11 +1,11 @@
 """The set-up in words and tables: data, protocol, problems, solver settings and machine."""
 
 import json
-from collections.abc import Iterator
 
 from svmbench.report import numbers
 from svmbench.report.analysis import Analysis
-from svmbench.report.study import Task, group, independent, position, spell, tag
+from svmbench.report.findings import margin_text
+from svmbench.report.study import Result, Task, group, independent, position, spell, tag
 from svmbench.report.table import Table
 from svmbench.report.wording import Wording
 
@@ -100,18 +100,31 @@ def problems_table(analysis: Analysis, say: Wording) -> Table:
 
 
 def solvers_table(analysis: Analysis, say: Wording) -> Table:
-    records = []
-    for label, results in analysis.by_label.items():
-        values: dict[str, dict[str, None]] = {}
-        for result in results:
-            own = {key: value for key, value in result.options.items() if key.startswith("solver.")}
-            shared = {key: result.options[key] for key in SHARED_OPTIONS if key in result.options}
-            for key, value in (own | shared).items():
-                values.setdefault(key, {})[value] = None
-        settings = {key: "/".join(seen) for key, seen in values.items()}
-        runs = sum(len(result.runs) for result in results)
-        records.append({"solver": label, "settings": ", ".join(spell(settings, settings)), "runs": str(runs)})
-    return Table.of("solvers", records, say)
+    """Settings that all solvers share go into the note."""
+    options = {label: _options(results) for label, results in analysis.by_label.items()}
+    first, *rest = options.values()
+    shared = [key for key in SHARED_OPTIONS if key in first and all(one.get(key) == first[key] for one in rest)]
+    records = (
+        {
+            "solver": label,
+            "settings": ", ".join(spell(own, (key for key in own if key not in shared))),
+            "runs": str(sum(len(result.runs) for result in analysis.by_label[label])),
+        }
+        for label, own in options.items()
+    )
+    return Table.of(
+        "solvers", records, say, say("note.solvers", settings=", ".join(spell(first, shared))) * bool(shared)
+    )
+
+
+def _options(results: list[Result]) -> dict[str, str]:
+    """Each setting with all the values that it took."""
+    settings = [item for result in results for item in sorted(result.options.items())]
+    shown = (item for item in settings if item[0].startswith("solver.") or item[0] in SHARED_OPTIONS)
+    return {
+        key: "/".join(value for _, value in dict.fromkeys(items))
+        for key, items in group(shown, lambda item: item[0]).items()
+    }
 
 
 def machine_table(analysis: Analysis, say: Wording) -> Table:
@@ -119,26 +132,16 @@ def machine_table(analysis: Analysis, say: Wording) -> Table:
         return list(dict.fromkeys(filter(None, (tag(trial, name) for trial in analysis.trials))))
 
     items = {name: seen(name) for name in ("cpu", "threads", "os", "blas")}
-    items["software"] = list(dict.fromkeys(map(_software, seen("versions"))))
+    unused = () if any(result.solver == "onedal" for _, result in analysis.results) else ("scikit-learn-intelex",)
+    packages = [name for name in PACKAGES if name not in unused]
+    items["software"] = list(dict.fromkeys(_software(versions, packages) for versions in seen("versions")))
     records = ({"item": say(f"machine.{name}"), "value": "; ".join(values)} for name, values in items.items() if values)
     return Table.of("machine", records, say)
 
 
-def _software(versions: str) -> str:
-    known = {name.lower(): version for name, version in json.loads(versions).items()}
-    return ", ".join(f"{name} {known[name]}" for name in PACKAGES if name in known)
-
-
-def overlap_notes(analysis: Analysis, say: Wording) -> Iterator[str]:
-    affected = [task for task in analysis.tasks if any(run.metrics.get("test_overlap") for run in task.runs)]
-    for name, tasks in group(affected, lambda task: task.data_name).items():
-        runs = [run for task in tasks for run in task.runs if run.metrics.get("test_overlap")]
-        worst = max(runs, key=lambda run: run.metrics["test_overlap"] / run.metrics["n_test"])
-        rows, total = worst.metrics["test_overlap"], worst.metrics["n_test"]
-        key = "overlap" if len({tag(run, "data") for run in runs}) == 1 else "overlap_at_most"
-        yield say(
-            f"caveat.{key}", data=name, rows=f"{rows:.0f}", total=f"{total:.0f}", share=numbers.percent(rows / total)
-        )
+def _software(versions: str, packages: list[str]) -> str:
+    known = json.loads(versions)
+    return ", ".join(f"{name} {known[name]}" for name in packages if name in known)
 
 
 def statistics_paragraph(analysis: Analysis, say: Wording) -> str:
@@ -158,5 +161,5 @@ def statistics_paragraph(analysis: Analysis, say: Wording) -> str:
         ),
     }
     return say.paragraph(
-        say(f"statistics.{name}", margin=f"{100 * analysis.margin:g}") for name, used in applies.items() if used
+        say(f"statistics.{name}", margin=margin_text(analysis.margin, say)) for name, used in applies.items() if used
     )

@@ -51,6 +51,13 @@ def ending(run: Trial) -> str:
     return UNCHECKED if unchecked else run.status
 
 
+def solved(run: Trial) -> bool:
+    """Converged, or inexact by the KKT test alone: its objective is within the tolerance of the optimum."""
+    if run.status == Status.INEXACT:
+        return run.metrics.get("suboptimality", math.inf) <= float(run.params.get("tol", 0))
+    return ending(run) == Status.CONVERGED
+
+
 def symbol(key: str) -> str:
     return SYMBOLS.get(key, key.rpartition(".")[2])
 
@@ -91,6 +98,10 @@ class Result:
     @property
     def converged(self) -> bool:
         return set(self.statuses) == {Status.CONVERGED}
+
+    @cached_property
+    def solved(self) -> bool:
+        return all(map(solved, self.runs))
 
     @cached_property
     def other_problem(self) -> str:

@@ -67,7 +67,7 @@ class Sweep:
         points = {
             self.x(task): math.exp(result.log_seconds.value)
             for task, result in self.by_label[label]
-            if result.converged and result.log_seconds
+            if result.solved and result.log_seconds
         }
         if len(points) < MIN_SAMPLES:
             return None

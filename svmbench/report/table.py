@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from svmbench.report.markup import Markdown, to_csv, to_latex, to_markdown
+from svmbench.report.numbers import GLUE
 from svmbench.report.wording import Wording
 
 TEXT_COLUMNS = frozenset(
@@ -51,7 +52,7 @@ class Table:
         return Markdown("\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows)))
 
     def csv(self) -> str:
-        return to_csv([cell.replace("−", "-") for cell in row] for row in (self.header, *self.rows))
+        return to_csv([cell.replace("−", "-").replace(GLUE, " ") for cell in row] for row in (self.header, *self.rows))
 
     def latex(self) -> str:
         width = 0.7 / max(len(PROSE_COLUMNS.intersection(self.columns)), 1)

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from statistics import median
 
 from svmbench.report import numbers
 from svmbench.report.analysis import Analysis
 from svmbench.report.comparison import Comparison
+from svmbench.report.findings import margin_text, timed_name
+from svmbench.report.statistics import Estimate
 from svmbench.report.study import Result, ending, group, tag
 from svmbench.report.table import Table
 from svmbench.report.wording import Wording
@@ -69,11 +72,14 @@ def _time(analysis: Analysis, say: Wording) -> Table:
 
 
 def _optimality(analysis: Analysis, say: Wording) -> Table:
-    checked = [(task, result) for task, result in analysis.results if result.values("primal")]
+    checked = [
+        (task, result) for task, result in analysis.results if result.values("primal") and not result.is_perceptron
+    ]
     records = (
         {
             "problem": task.name,
             "solver": result.label + " †" * bool(result.other_problem),
+            "runs": str(len(result.values("primal"))),
             "primal": numbers.significant(result.summary("primal"), 6),
             "dual": numbers.significant(result.summary("dual"), 6),
             **{
@@ -119,14 +125,12 @@ def _overview(analysis: Analysis, say: Wording) -> Table:
     return Table.of("overview", records, say, say("note.overview"))
 
 
-def _pair(comparison: Comparison) -> dict[str, str]:
-    return {"problem": comparison.task.name, "first": comparison.first.label, "second": comparison.second.label}
-
-
 def _differences(analysis: Analysis, say: Wording) -> Table:
     records = (
         {
-            **_pair(comparison),
+            "problem": comparison.task.name,
+            "first": comparison.first.label,
+            "second": comparison.second.label,
             "pairs": str(comparison.pairs),
             "difference": numbers.value(comparison.difference, numbers.points),
             "interval": numbers.interval(comparison.difference, numbers.points),
@@ -140,26 +144,27 @@ def _differences(analysis: Analysis, say: Wording) -> Table:
         for comparison in analysis.comparisons
         if comparison.difference
     )
-    return Table.of("differences", records, say, say("note.differences", margin=f"{100 * analysis.margin:g}"))
+    return Table.of("differences", records, say, say("note.differences", margin=margin_text(analysis.margin, say)))
 
 
 def _speed(analysis: Analysis, say: Wording) -> Table:
-    def verdict(comparison: Comparison, faster: str) -> str:
+    def record(comparison: Comparison, log_ratio: Estimate) -> dict[str, str]:
+        sooner, later, ratio = comparison.ranked(log_ratio)
         obstacles = say("join.comma").join(say(f"obstacle.{name}") for name in comparison.obstacles)
-        key = "unequal" if obstacles else comparison.speed_verdict
-        return say(f"speed_verdict.{key}", faster=faster, obstacles=obstacles)
-
-    records = (
-        {
-            **_pair(comparison),
-            "ratio": numbers.value(comparison.log_ratio, numbers.factor),
-            "interval": numbers.interval(comparison.log_ratio, numbers.factor),
+        name = (lambda result: result.label) if obstacles else partial(timed_name, say=say)
+        return {
+            "problem": comparison.task.name,
+            "first": name(sooner),
+            "second": name(later),
+            "ratio": numbers.factor(ratio.value),
+            "interval": numbers.interval(ratio, numbers.factor),
             "=p": numbers.p_value(comparison.p_speed),
-            "verdict": verdict(comparison, "A" if comparison.log_ratio.value > 0 else "B"),
+            "verdict": say(
+                f"speed_verdict.{'unequal' if obstacles else comparison.speed_verdict}", obstacles=obstacles
+            ),
         }
-        for comparison in analysis.comparisons
-        if comparison.log_ratio
-    )
+
+    records = (record(comparison, comparison.log_ratio) for comparison in analysis.comparisons if comparison.log_ratio)
     return Table.of("speed", records, say, say("note.speed"))
 
 

@@ -51,7 +51,7 @@ def _selection(sweep: Sweep, say: Wording) -> Iterator[str]:
 def _range(sweep: Sweep, label: str, say: Wording) -> Iterator[str]:
     members = [(", ".join(spell(task.settings, sweep.axes)), result) for task, result in sweep.by_label[label]]
     scores = [(result.accuracy.value, where) for where, result in members if result.accuracy]
-    times = [(result.log_seconds.value, where) for where, result in members if result.log_seconds and result.converged]
+    times = [(result.log_seconds.value, where) for where, result in members if result.log_seconds and result.solved]
     for key, values, write in (("accuracy", scores, numbers.percent), ("time", times, numbers.duration)):
         if len(values) > 1:
             (low, low_at), (high, high_at) = min(values), max(values)

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from svmbench.report.numbers import power_of_ten
 from svmbench.report.wording import Wording
 
 WIDTH = 6.6  # inches: the text width of an A4 page
@@ -21,7 +22,6 @@ GREY = "#555555"
 # Okabe and Ito's colours without their faint yellow, then Paul Tol's. Both sets are told apart by the colour-blind.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255", "#999933", "#332288")
 MARKERS = "os^Dv<>pX"
-SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Labels stay text, so the viewer draws them and the machine that writes the report needs no Chinese font. matplotlib
 # measures with the first of these that it has, and always has DejaVu Sans.
 FONTS = ["Arial", "Liberation Sans", "DejaVu Sans", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC"]
@@ -70,7 +70,7 @@ class Pen:
 def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
     if not entries:
         return
-    per_row = max(1, 110 // (max(map(len, entries)) + 7))
+    per_row = max(1, round(125 / (sum(map(len, entries)) / len(entries) + 9) - 0.8))
     columns = math.ceil(len(entries) / math.ceil(len(entries) / per_row))
     handles = [Line2D([], [], **keywords) for keywords in entries.values()]
     figure.legend(handles, list(entries), loc="outside lower center", ncols=columns, columnspacing=1.4)
@@ -96,11 +96,7 @@ def log_ticks(axis: Axis) -> None:
     axis.set_major_locator(LogLocator(subs=steps, numticks=9) if decades > 0.8 else MaxNLocator(5))
     axis.set_minor_locator(NullLocator())
     plain = decades <= 2.5 or (low > 1e-5 and high < 1e6)
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}" if plain else _power_of_ten(value)))
-
-
-def _power_of_ten(value: float) -> str:
-    return "10" + str(round(math.log10(value))).translate(SUPERSCRIPTS)
+    axis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:g}" if plain else power_of_ten(round(math.log10(x)))))
 
 
 def to_svg(draw: Callable[[], Figure]) -> str:

@@ -6,6 +6,7 @@ join:
   clauses: "; "
   sentences: " "
   more: "{count} more"
+  also: ", and "
 
 title:
   single: A study of the solver {solver}
@@ -31,6 +32,9 @@ section:
   conclusion: Conclusion
   reproduction: Reproducing this report
   appendix: "Appendix: full tables"
+  generalisation: Generalisation
+  speed: Speed
+  claims: The lab report's claims
 label:
   table: Table {number}
   figure: Figure {number}
@@ -52,15 +56,15 @@ data_name:
   mnist: MNIST
   fashion_mnist: Fashion-MNIST
 data:
-  random: The data set "random" comes from the course's generator. Its features are normal with standard deviation 10, and a point's label is its side of a hidden plane.
+  random: The data set “random” comes from the course's generator. Its features are normal with standard deviation 10, and a point's label is its side of a hidden plane.
   flips: A point at standardised distance |z| < 1 from the plane has its label flipped with probability {noise}(1 − |z|).
   band: A band around the plane is left empty.
-  moons: The data set "moons" is two interleaved half circles in the plane, one for each class.
+  moons: The data set “moons” is two interleaved half circles in the plane, one for each class.
   blur: Normal noise of standard deviation {noise} is added to the points.
   mnist: MNIST (LeCun, Cortes and Burges) holds 28 × 28 images of handwritten digits. Pixel values are divided by 255.
   fashion_mnist: Fashion-MNIST holds 28 × 28 images of clothing. Pixel values are divided by 255.
   file: "Data was read from the file {summary}."
-  classes: Class −1 is "{negative}" and class +1 is "{positive}".
+  classes: Class −1 is “{negative}” and class +1 is “{positive}”.
   sizes: There are {n_train} training points and {n_test} test points, with {n_features} features.
   versus: "{name} ({positive} against {negative})"
 protocol:
@@ -78,7 +82,7 @@ protocol:
   minmax: Features are scaled to [−1, 1], using the training part alone.
 kernel: {linear: linear, rbf: RBF, poly: polynomial, laplacian: Laplacian, sigmoid: sigmoid}
 split: {holdout: holdout, predefined: predefined, kfold: k-fold}
-machine: {cpu: Processor, threads: Threads for each fit, os: System, blas: BLAS, software: Software}
+machine: {cpu: Processor, threads: Threads, os: System, blas: BLAS, software: Software}
 other_problem:
   another C: its loss has another weight
   penalised intercept: it penalises the intercept
@@ -89,7 +93,7 @@ statistics:
   intervals: Intervals are 95% Student's t intervals over the runs, taken on logarithms for times and their ratios.
   corrected: Splits of one data set share points, so their accuracy intervals and tests use Nadeau and Bengio's corrected variance.
   paired: Solvers are compared in pairs, on identical splits of the same data.
-  equivalence: As "not significantly different" does not mean "equal", two accuracies are called equivalent only when two one-sided t-tests at the 5% level place their difference within ±{margin} percentage points.
+  equivalence: As “not significantly different” does not mean “equal”, two accuracies are called equivalent only when two one-sided t-tests at the 5% level place their difference within {margin} either way.
   holm: Holm's method corrects the p-values, but not the intervals, for the number of pairs on each problem.
 
 status:
@@ -170,17 +174,18 @@ table:
 note:
   accuracy: Means over the runs. Baseline is the majority-class accuracy; balanced is the mean recall of the two classes.
   time: Fit time is a geometric mean, iterations and prediction time are medians, and memory is the largest peak. An iteration means something different for each solver.
-  to_target: '"To 0.1%" is the median time at which the objective was first seen within 0.1% of the optimum, which is the same target for every solver.'
-  optimality: Objectives and support vectors are means; gap, suboptimality and KKT violation are those of the worst run. A solver that returns no feasible α has no dual value.
+  to_target: “To 0.1%” is the median time at which the objective was first seen within 0.1% of the optimum, the same target for every solver.
+  optimality: Objectives and support vectors are means; gap, suboptimality and KKT violation are those of the worst run. There is no dual value without a feasible α. A solver that stops on the gap may leave a large KKT violation.
   dagger: † Minimises another objective, so its values are not comparable with the other rows.
   perceptron: Medians over the runs. The margin is the smallest signed distance of a training point from the boundary, and is negative while any is misclassified.
   overview: "* Did not converge in every run, so this is not a time to the optimum. † Solves another problem."
-  differences: A small p (different) shows that the accuracies differ; a small p (equivalent) shows that they are within ±{margin} percentage points.
-  speed: Geometric means over the paired runs. A ratio above 1 means that A took less time.
+  differences: A small p (different) shows that the accuracies differ; a small p (equivalent) shows that they are within {margin}.
+  speed: Geometric means over the paired runs. A is the solver that stopped sooner.
   growth: The least-squares exponent of time ∝ mᵖ on logarithmic axes, from the sizes at which every run converged.
   messages: The first message for each solver and status.
   claims: The lab's times depend on its author's code and machine, so only their order is tested.
   other_setting: These runs do not use the lab's setting (10,000 generated points, 20 features, 70% for training, C = 0.5), so the verdicts hold for this setting only.
+  solvers: "For all runs: {settings}."
 
 refer:
   table_problems: "{it} lists the data and the model."
@@ -194,7 +199,7 @@ refer:
   table_perceptron: "{it} shows whether the perceptron separated the training points."
   table_messages: "{it} quotes what was reported about the runs."
   table_differences: "{it} compares test accuracy on identical splits."
-  table_speed: "{it} compares fit times, and ranks two solvers only if both solved the same problem to convergence."
+  table_speed: "{it} compares fit times, and ranks two solvers only if both reached the optimum of the same problem."
   table_claims: "{it} sets each claim of the lab report beside what was measured."
   figure_accuracy: "{it} shows how it varies from one split to the next."
   figure_line: "The effect of the swept setting is drawn in {it}."
@@ -258,7 +263,7 @@ accuracy_verdict:
   inconclusive: inconclusive
   too_few: too few splits
 speed_verdict:
-  different: "{faster} faster"
+  different: A faster
   inconclusive: no clear difference
   too_few: too few runs to test
   unequal: "not ranked: {obstacles}"
@@ -267,7 +272,7 @@ caveat:
   perceptron:
     one: "The solvers do not all solve one problem: {solvers} seeks any separating boundary, and not the SVM's optimum."
     many: "The solvers do not all solve one problem: {solvers} seek any separating boundary, and not the SVM's optimum."
-  other_problem: "The solver {solver} does not solve the stated problem: {how}."
+  other_problem: "The solver {solver} does not solve the same problem as the SVM above: {how}."
   own_C: For each point its C is {own} and not {stated}, a factor of {ratio}.
   unpaired:
     one: No other solver ran on the same problem and splits as {solvers}, so it is not compared.
@@ -276,12 +281,14 @@ caveat:
   all_converged:
     one: The run converged, as the independent check confirms.
     many: All {count} runs converged, as the independent check confirms.
-  unconverged: The solver {solver} fell short of convergence in {share} ({endings}).
-  not_separated: The solver {solver} did not separate the training points in {share} ({endings}).
+  unconverged: The solver {solver} stopped without converging in {share} ({endings}).
+  not_separated: The solver {solver} left training points misclassified in {share} ({endings}).
   crashed: The solver {solver} failed in {share}.
   unchecked: The solver {solver} shows neither weights nor dual coefficients, so its convergence could not be checked.
-  all_runs: {one: its only run, many: "all {count} runs"}
-  some_runs: "{part} of {count} runs"
+  all_runs:
+    one: its only run
+    many: each of its {count} runs
+  some_runs: "{part} of its {count} runs"
   at_worst: "up to "
   times_optimum: Its objective ended at {worst}{ratio} times the optimum.
   above_optimum: Its objective ended {worst}{share}% above the optimum.
@@ -289,41 +296,72 @@ caveat:
   timeout: A run that met the time limit would have needed longer than the time shown.
   failed: Failed runs are left out of every mean.
   too_few:
-    one: One run is too few for an interval or a test, so the figures below only describe it. At least three seeds are needed.
-    many: Two runs are too few for an interval or a test, so the figures below only describe them. At least three seeds are needed.
+    one: One seed is too few for an interval or a test, so the results only describe these runs. At least three seeds are needed.
+    many: Two runs are too few for an interval or a test, so the results only describe these runs. At least three seeds are needed.
   some_too_few: Some results of {solvers} rest on one or two runs, which is too few for an interval or a test.
   one_split: Where all seeds use the same split, they add nothing to what is known about accuracy, so it has no interval or test.
   overlap: In {data}, {rows} of the {total} test rows ({share}%) also occur in the training part, so test accuracy may overstate the accuracy on new data.
   overlap_at_most: In {data}, up to {rows} of the {total} test rows ({share}%) of a split also occur in its training part, so test accuracy may overstate the accuracy on new data.
+  near: "The solver {solver} is inexact in {share}: it misses the KKT tolerance, but its objective is within the tolerance of the optimum, so its time is still compared."
 
 finding:
   percent: "{value}%"
   percent_interval: "{value}% (95% interval {interval})"
   margin: {one: 1 percentage point, many: "{margin} percentage points"}
   no_model: No run produced a model, so there is no accuracy to report.
-  accuracy: The test accuracy of {solver} is {high}, against a majority-class baseline of {baseline}%.
-  same_accuracy: The test accuracy is {high} for {solvers} alike, against a majority-class baseline of {baseline}%.
-  accuracy_range: Test accuracy ranges from {low}% ({worst}) to {high}% ({best}), against a majority-class baseline of {baseline}%.
-  uneven: These means are over different seeds; the comparisons use only the seeds that two solvers share.
-  no_better: That makes {solvers} no better than always answering the larger class.
-  equivalent: To within {margin}, {first} is as accurate as {others}.
+  accuracy: Against a majority-class baseline of {baseline}%, test accuracy is {scores}.
+  uneven: The solvers did not all run on the same seeds, so these means are not strictly comparable; the paired comparisons are.
+  equivalent: To within {margin}, {clauses}.
   slightly_different: The model of {better} is {difference} points more accurate than that of {worse} (95% interval {interval}), a real difference but less than {margin}.
   different: The model of {better} is {difference} points more accurate than that of {worse} (95% interval {interval}).
   inconclusive: Between {better} and {worse} the difference of {difference} points (95% interval {interval}) is not significant, but neither is it shown to be within {margin}; more runs are needed.
-  agreement: On every split that they share, the objectives of {solvers} agree to within {share}%.
+  agreement: On every split that they share, the objectives of {solvers} differ by a relative {spread} at most.
   speed_different: In training, {faster} is {ratio} times as fast as {slower} (95% interval {interval}; {short} against {long}).
   speed_inconclusive: The fit times of {faster} and {slower} ({short} and {long}) are not significantly different.
   speed_too_few: Training took {short} with {faster} and {long} with {slower}, a ratio of {ratio}, on too few runs to test.
-  took: "{solver} finished in {time}"
+  took: "{solver} took {time}"
   stopped: "{solver} stopped after {time}"
   times: As for training time, {times}.
-  unranked: As for time, {times}. These times do not show which method is faster, because {because}.
+  unranked: These times do not show which method is faster, because {because}.
+  inexact: "{solver} (inexact)"
+  score: "{value}% for {solvers}"
+  imbalanced: As the classes are unequal in size, balanced accuracy ({span}%) is the more telling measure.
+  overfitted: Training accuracy exceeds test accuracy by as much as {points} points for {solvers}, a sign of overfitting.
+  no_pairs: No two solvers produced a model on the same split.
+  as_accurate: "{first} is as accurate as {others}"
+
+standing:
+  other_problem:
+    one: "The solvers do not all solve the same problem: {solvers} has another objective."
+    many: "The solvers do not all solve the same problem: {solvers} have other objectives."
+  converged: Every run of {solvers} converged.
+  inexact: The runs of {solvers} reached the optimal objective, though some missed the KKT tolerance.
+  unconverged: Some or all runs of {solvers} did not converge, and their times are not times to the optimum.
+  not_separated: In some or all runs, {solvers} did not separate the training points.
+  unchecked: The convergence of {solvers} could not be checked.
+  failed: Some or all runs of {solvers} failed.
+
+outcome:
+  accuracy: The model of {solver} has a test accuracy of {accuracy}, where the majority-class baseline is {baseline}%.
+  equivalent: It generalises as well as {others}, to within {margin}.
+  higher: It is significantly more accurate than {others}, by {points} points.
+  lower: It is significantly less accurate than {others}, by {points} points.
+  inconclusive: Against {others}, the runs show neither a difference nor equivalence.
+  untested: It differs from {others} by {points} points, which cannot be tested.
+  identical: The same accuracy was measured for {others}.
+  no_better: Always answering the larger class does at least as well as {solvers}.
+  speed: Among the solvers that reached the same optimum, {clauses}.
+  speed_different: "{faster} trains {ratio} times as fast as {slower}"
+  speed_inconclusive: "{faster} and {slower} do not differ significantly in speed"
+  speed_too_few: "{faster} was {ratio} times as fast as {slower} in these runs"
 
 overall:
   accuracy:
     one: Test accuracy is {accuracy}, against a majority-class baseline of {baseline}.
     many: Over the {count} problems, test accuracy is {accuracy}, against a majority-class baseline of {baseline}.
-  no_better: "Results no better than their baseline: {part} of {count}."
+  no_better:
+    one: One of the {total} results is no better than its baseline.
+    many: Of the {total} results, {count} are no better than their baseline.
   widest: The largest paired difference in accuracy is {gap} points, between {first} and {second} ({problem}).
   identical: Solvers compared on the same problem reach the same accuracy.
   verdicts: "Of {count} pairs tested, each within its own problem, the outcomes are: {outcomes}."
@@ -332,8 +370,8 @@ overall:
   different: "{count} different"
   inconclusive: "{count} inconclusive"
   speed:
-    one: On the one problem where both converged, {first} was {ratio} times as fast as {second}.
-    many: On the {count} problems where both converged, {first} was {ratio} times as fast as {second} in the geometric mean (from {low} to {high}).
+    one: On the one problem that both solved, {first} was {ratio} times as fast as {second}.
+    many: On the {count} problems that both solved, {first} was {ratio} times as fast as {second} in the geometric mean (from {low} to {high}).
   unranked: The times of {first} and {second} are not ranked, because {because}.
 
 trend:
@@ -363,12 +401,12 @@ claim:
   equal_lab: The two generalise equally, for the methods as written.
   equal_fair: The two generalise equally, with both tuned and on one problem.
 claim_short:
-  smo_lab: about 95% accuracy for its SMO
-  gd_lab: about 95% accuracy for its gradient descent
-  speed_lab: SMO being faster, as written
-  speed_fair: SMO being faster on one and the same problem
-  equal_lab: equal generalisation, as written
-  equal_fair: equal generalisation on one and the same problem
+  smo_lab: that its SMO is about 95% accurate
+  gd_lab: that its gradient descent is about 95% accurate
+  speed_lab: that SMO is faster when both methods run as written
+  speed_fair: that SMO is faster when both are tuned and solve one problem
+  equal_lab: that the methods as written generalise equally
+  equal_fair: that the tuned methods generalise equally
 claim_verdict:
   holds: reproduced
   fails: not reproduced
@@ -376,11 +414,21 @@ claim_verdict:
   inconclusive: inconclusive
   too_few: too few runs
 claim_summary:
-  holds: "These claims of the lab report are reproduced: {claims}."
-  fails: "The measurements contradict the lab report on: {claims}."
-  unequal: "The lab's set-up cannot fairly test: {claims}."
-  inconclusive: "The evidence leaves open: {claims}."
-  too_few: "There are too few runs to judge the lab report on: {claims}."
+  holds:
+    one: The measurements bear out the lab report's claim {claims}.
+    many: "The measurements bear out these claims of the lab report: {claims}."
+  fails:
+    one: The measurements contradict its claim {claims}.
+    many: "The measurements contradict these of its claims: {claims}."
+  unequal:
+    one: Its set-up gives no fair test of the claim {claims}.
+    many: "Its set-up gives no fair test of these claims: {claims}."
+  inconclusive:
+    one: The evidence leaves open the claim {claims}.
+    many: "The evidence leaves these claims open: {claims}."
+  too_few:
+    one: There are too few runs to judge the lab report's claim {claims}.
+    many: "There are too few runs to judge these claims of the lab report: {claims}."
 reason:
   accuracy_holds: The interval lies within {low}–{high}%.
   accuracy_fails: The interval lies outside {low}–{high}%.
@@ -395,9 +443,9 @@ reason:
   order_too_few: There are too few runs to order them.
   unequal: The times do not rank the methods, because {because}.
   difference: "{first} − {second}: {difference} points {interval}"
-  equal_holds: The difference is within ±{margin} points (equivalence p {p}).
-  equal_fails: The whole interval lies beyond ±{margin} points.
-  equal_inconclusive: The difference is shown neither to be within ±{margin} points (equivalence p {p}) nor beyond.
+  equal_holds: The difference is within {margin} (equivalence p {p}).
+  equal_fails: The whole interval lies beyond {margin}.
+  equal_inconclusive: The difference is shown neither to be within {margin} (equivalence p {p}) nor to be larger.
   equal_too_few: A test needs at least three splits.
 
 reproduction:

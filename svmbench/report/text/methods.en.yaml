@@ -47,7 +47,9 @@ text:
   smo_lab: |
     **smo_lab** is the lab's SMO as written. Every $\alpha_i$ starts at the same positive value, which breaks the
     equality constraint unless the classes are exactly balanced. It pairs the first KKT violator $i$ with the $j$ that
-    maximises $|E_i-E_j|$, stops when that pair cannot move, and fits $b$ afterwards by gradient descent.
+    maximises $|E_i-E_j|$, stops when that pair cannot move, and fits $b$ afterwards by gradient descent. Its
+    starting $w$ is proportional to $\Sigma_i\,y_i\,\phi(x_i)$, which for balanced classes points from one class mean to the
+    other, so it can classify well before it has optimised anything.
   smo_tutorial: |
     **smo_tutorial** is the MNIST tutorial's SMO. From $\alpha=0$ it passes over the points in order, pairs each KKT
     violator $i$ with the $j$ that maximises $|E_i-E_j|$, and stops after a pass in which nothing moves. It never tries
@@ -60,13 +62,15 @@ text:
     **smo** is svmbench's tuned SMO. It works in rounds on a working set of the free variables and the worst violators,
     chooses pairs by their second-order gain, and stops when the KKT violation is within the tolerance. Unless they are
     switched off in its settings, it also takes Newton steps on the free variables, and reaches a large $C$ through a
-    ladder of smaller values. Its times are therefore not those of plain SMO.
+    ladder of smaller values. With a linear kernel and few features the Newton steps do most of the work, so its
+    times are not those of plain SMO.
   gd_lab: |
     **gd_lab** is the lab's gradient descent. It takes full-batch steps of a fixed length $\eta$ on
     @lab_objective
     and stops when $J$ changes by less than a threshold. The lab prints the update with a plus sign, which would
     ascend; the minus sign is used here. As $C_{\mathrm{lab}}$ weighs the mean loss and not the sum, this is the SVM
-    with $C=C_{\mathrm{lab}}/m$.
+    with $C=C_{\mathrm{lab}}/m$. Its first step from $w=0$ is along $\Sigma_i\,y_i x_i$, the direction between the class
+    means when the classes are balanced.
   gd: |
     **gd** minimises the primal $P$ itself by full-batch gradient descent with Nesterov's momentum:
     @momentum

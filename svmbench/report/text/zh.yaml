@@ -7,6 +7,7 @@ join:
   clauses: ；
   sentences: ""
   more: 另外 {count} 个
+  also: ，
 
 title:
   single: 求解器 {solver} 的实验研究
@@ -32,6 +33,9 @@ section:
   conclusion: 实验结论
   reproduction: 复现方法
   appendix: 附录：完整数据表
+  generalisation: 泛化能力
+  speed: 训练速度
+  claims: 对原报告结论的检验
 label:
   table: 表 {number}
   figure: 图 {number}
@@ -79,7 +83,7 @@ protocol:
   minmax: 特征缩放到 [−1, 1]，缩放范围只由训练集确定。
 kernel: {linear: 线性核, rbf: 高斯核, poly: 多项式核, laplacian: 拉普拉斯核, sigmoid: Sigmoid 核}
 split: {holdout: 留出法, predefined: 原有划分, kfold: k 折}
-machine: {cpu: 处理器, threads: 每次训练的线程数, os: 操作系统, blas: BLAS, software: 软件版本}
+machine: {cpu: 处理器, threads: 线程数, os: 操作系统, blas: BLAS, software: 软件版本}
 other_problem:
   another C: 损失项的权重不同
   penalised intercept: 偏置也参与了正则化
@@ -90,7 +94,7 @@ statistics:
   intervals: 文中区间均为基于 t 分布的 95% 置信区间，时间及其比值先取对数再计算。
   corrected: 同一份数据的不同划分互有重叠，因此准确率的区间和检验采用 Nadeau–Bengio 校正方差。
   paired: 求解器之间在相同的数据划分上做配对比较。
-  equivalence: “差异不显著”并不等于“没有差异”，因此只有当双单侧 t 检验（显著性水平 5%）表明差值在 ±{margin} 个百分点以内时，才认为两者的准确率等效。
+  equivalence: “差异不显著”并不等于“没有差异”，因此只有当双单侧 t 检验（显著性水平 5%）表明差距在 {margin} 以内时，才认为两者的准确率等效。
   holm: 同一问题上有多组比较时，p 值经 Holm 法校正，置信区间不作校正。
 
 status:
@@ -144,7 +148,7 @@ column:
   difference: A − B (百分点)
   p_differs: 差异 p 值
   p_equivalent: 等效 p 值
-  verdict: 结论
+  verdict: 判定
   ratio: 耗时比 B / A
   sizes: 训练样本数
   size_count: 规模个数
@@ -172,16 +176,17 @@ note:
   accuracy: 注：表中为各次运行的均值。基线指始终预测多数类的准确率；平衡准确率指两类召回率的平均值。
   time: 注：训练时间取几何平均，迭代次数和预测时间取中位数，内存取最大峰值。各求解器“一次迭代”的含义不同。
   to_target: “达到 0.1%”指首次观测到目标值与最优值相差不超过 0.1% 的时间（中位数），这一标准对所有求解器相同。
-  optimality: 注：目标值和支持向量数取均值，相对间隙、次优度和 KKT 违反量取最差的一次。未给出可行 α 的求解器没有对偶值。
+  optimality: 注：目标值和支持向量数取均值，相对间隙、次优度和 KKT 违反量取最差的一次。未给出可行的 α 时没有对偶值。以对偶间隙为停止条件的求解器，KKT 违反量可能较大。
   dagger: † 表示目标函数不同，其数值不能与其他行直接比较。
   perceptron: 注：表中为各次运行的中位数。几何间隔是训练样本到决策边界的最小带符号距离，仍有误分类点时为负。
   overview: 注：* 表示并非每次都收敛，所列时间不是求得最优解的时间；† 表示求解的问题不同。
-  differences: 注：差异 p 值小，说明两者的准确率确有差别；等效 p 值小，说明差值在 ±{margin} 个百分点以内。
-  speed: 注：比值为各配对的几何平均，大于 1 表示 A 用时更短。
+  differences: 注：差异 p 值小，说明两者的准确率确有差别；等效 p 值小，说明差距在 {margin} 以内。
+  speed: 注：比值为各配对的几何平均，A 为先停止的一方。
   growth: 注：在双对数坐标下用最小二乘法拟合“时间 ∝ mᵖ”，只使用每次运行都收敛的规模。
   messages: 注：每种求解器的每种状态只列出第一条提示，保留程序输出的英文原文。
   claims: 注：原报告的耗时取决于其作者的代码和机器，因此只检验快慢顺序。
   other_setting: 本次运行与原报告的设置（10000 个随机样本、20 维、70% 用于训练、C = 0.5）不同，表中结论只适用于本次的设置。
+  solvers: 注：所有运行均取 {settings}。
 
 refer:
   table_problems: 数据与模型见 {it}。
@@ -195,7 +200,7 @@ refer:
   table_perceptron: "{it} 说明感知机是否把训练样本完全分开。"
   table_messages: 运行中给出的提示见 {it}。
   table_differences: "{it} 比较相同划分上的测试准确率。"
-  table_speed: "{it} 比较训练时间；只有两者求解同一问题且都收敛时，才判定快慢。"
+  table_speed: "{it} 比较训练时间；只有两者都求得同一问题的最优解时，才判定快慢。"
   table_claims: "{it} 把原实验报告的各条结论与实测结果逐一对照。"
   figure_accuracy: 准确率在不同划分之间的波动见 {it}。
   figure_line: 参数取值的影响见 {it}。
@@ -259,14 +264,14 @@ accuracy_verdict:
   inconclusive: 无法判定
   too_few: 划分次数太少
 speed_verdict:
-  different: "{faster} 更快"
+  different: A 更快
   inconclusive: 差异不显著
   too_few: 次数太少，无法检验
   unequal: 不可比：{obstacles}
 
 caveat:
   perceptron: 各求解器解的并非同一个问题：{solvers} 只寻找任意一个能分开两类的边界，而不是 SVM 的最优解。
-  other_problem: "{solver} 求解的并不是设定的问题：{how}。"
+  other_problem: "{solver} 求解的问题与前述 SVM 不同：{how}。"
   own_C: 折算到每个样本，它的 C 是 {own} 而不是 {stated}，相差 {ratio} 倍。
   unpaired: 没有其他求解器与 {solvers} 在相同的问题和划分上运行过，因此不作比较。
   other_machine: 部分运行所用的处理器或线程数不同，因此不比较它们的快慢。
@@ -286,41 +291,68 @@ caveat:
   timeout: 超时的运行实际所需的时间比所列的更长。
   failed: 出错的运行不计入任何均值。
   too_few:
-    one: 只有一次运行，次数太少，无法给出置信区间或进行检验，以下数值仅作描述；至少需要三个随机种子。
-    many: 只有两次运行，次数太少，无法给出置信区间或进行检验，以下数值仅作描述；至少需要三个随机种子。
+    one: 只用了一个随机种子，次数太少，无法给出置信区间或进行检验，所得数值仅作描述；至少需要三个随机种子。
+    many: 只有两次运行，次数太少，无法给出置信区间或进行检验，所得数值仅作描述；至少需要三个随机种子。
   some_too_few: "{solvers} 的部分结果只有一两次运行，次数太少，无法给出置信区间或进行检验。"
   one_split: 各随机种子使用同一个划分时，重复运行不能提供关于准确率的新信息，因此不给出准确率的置信区间和检验。
   overlap: "{data} 的 {total} 个测试样本中有 {rows} 个（{share}%）也出现在训练集中，测试准确率可能高估模型在新数据上的表现。"
   overlap_at_most: 在 {data} 的各次划分中，{total} 个测试样本里最多有 {rows} 个（{share}%）也出现在训练集中，测试准确率可能高估模型在新数据上的表现。
+  near: "{solver} {share} 记为精度不足：KKT 违反量超出容差，但目标值与最优值之差在容差以内，因此其耗时仍参与比较。"
 
 finding:
   percent: "{value}%"
   percent_interval: "{value}%（95% 置信区间 {interval}）"
   margin: "{margin} 个百分点"
   no_model: 没有任何一次运行得到模型，因此没有准确率可供报告。
-  accuracy: "{solver} 的测试准确率为 {high}，多数类基线为 {baseline}%。"
-  same_accuracy: "{solvers} 的测试准确率均为 {high}，多数类基线为 {baseline}%。"
-  accuracy_range: 测试准确率最低为 {low}%（{worst}），最高为 {high}%（{best}），多数类基线为 {baseline}%。
-  uneven: 这些均值所用的随机种子不完全相同，两两比较时只使用双方共有的种子。
-  no_better: 可见 {solvers} 并不优于始终预测多数类。
-  equivalent: 以 {margin} 为界，{first} 的准确率与 {others} 等效。
+  accuracy: 多数类基线为 {baseline}%。测试准确率方面，{scores}。
+  uneven: 各求解器所用的随机种子不完全相同，这些均值不宜直接比较，应以配对比较为准。
+  equivalent: 以 {margin} 为界，{clauses}。
   slightly_different: "{better} 的准确率比 {worse} 高 {difference} 个百分点（95% 置信区间 {interval}），差异显著，但小于 {margin}。"
   different: "{better} 的准确率比 {worse} 高 {difference} 个百分点（95% 置信区间 {interval}），差异显著。"
   inconclusive: "{better} 与 {worse} 相差 {difference} 个百分点（95% 置信区间 {interval}），差异不显著，但也不能断定差距在 {margin} 以内，还需增加运行次数。"
-  agreement: 在共有的每个划分上，{solvers} 的目标值相差都不超过 {share}%。
+  agreement: 在共有的每个划分上，{solvers} 的目标值相对差异都不超过 {spread}。
   speed_different: "{faster} 的训练速度是 {slower} 的 {ratio} 倍（95% 置信区间 {interval}；耗时分别为 {short} 和 {long}）。"
   speed_inconclusive: "{faster} 与 {slower} 的训练时间（{short} 和 {long}）没有显著差异。"
   speed_too_few: "{faster} 训练耗时 {short}，{slower} 耗时 {long}，后者是前者的 {ratio} 倍，但运行次数太少，无法检验。"
-  took: "{solver} 用 {time} 完成训练"
+  took: "{solver} 用时 {time}"
   stopped: "{solver} 在 {time} 后停止"
   times: 耗时方面，{times}。
-  unranked: 耗时方面，{times}。由于 {because}，这些时间不能说明哪种方法更快。
+  unranked: 由于 {because}，这些时间不能说明哪种方法更快。
+  inexact: "{solver}（精度不足）"
+  score: "{solvers} 为 {value}%"
+  imbalanced: 两类样本数量悬殊，平衡准确率（{span}%）更能说明问题。
+  overfitted: "{solvers} 的训练准确率比测试准确率最多高出 {points} 个百分点，有过拟合的迹象。"
+  no_pairs: 没有两个求解器在同一划分上都得到模型。
+  as_accurate: "{first} 的准确率与 {others} 等效"
+
+standing:
+  other_problem: 各求解器解的并非同一个问题：{solvers} 的目标与其余求解器不同。
+  converged: "{solvers} 的每次运行都已收敛。"
+  inexact: "{solvers} 的目标值已达到最优，只是 KKT 违反量有时超出容差。"
+  unconverged: "{solvers} 存在未收敛的运行，其耗时并不是求得最优解所需的时间。"
+  not_separated: "{solvers} 并非每次都能把训练样本完全分开。"
+  unchecked: "{solvers} 是否收敛无法校验。"
+  failed: "{solvers} 存在出错的运行。"
+
+outcome:
+  accuracy: "{solver} 的测试准确率为 {accuracy}，多数类基线为 {baseline}%。"
+  equivalent: 它与 {others} 的泛化能力相当，差距在 {margin} 以内。
+  higher: 它的准确率显著高于 {others}，高出 {points} 个百分点。
+  lower: 它的准确率显著低于 {others}，相差 {points} 个百分点。
+  inconclusive: 与 {others} 相比，现有数据既不能证明有差异，也不能证明等效。
+  untested: 它与 {others} 相差 {points} 个百分点，但无法检验。
+  identical: "{others} 测得的准确率与之相同。"
+  no_better: "{solvers} 并不优于始终预测多数类。"
+  speed: 在求得同一最优解的求解器中，{clauses}。
+  speed_different: "{faster} 的训练速度是 {slower} 的 {ratio} 倍"
+  speed_inconclusive: "{faster} 与 {slower} 的速度没有显著差异"
+  speed_too_few: 本次测得 {faster} 的速度是 {slower} 的 {ratio} 倍
 
 overall:
   accuracy:
     one: 测试准确率为 {accuracy}，多数类基线为 {baseline}。
     many: 在这 {count} 个问题上，测试准确率为 {accuracy}，多数类基线为 {baseline}。
-  no_better: "{count} 组结果中有 {part} 组不优于各自的基线。"
+  no_better: "{total} 组结果中有 {count} 组不优于各自的基线。"
   widest: 配对比较中准确率的最大差距为 {gap} 个百分点，出现在 {first} 与 {second} 之间（{problem}）。
   identical: 在同一问题上相互比较的求解器，准确率完全相同。
   verdicts: 在各问题内部共检验了 {count} 对求解器，其中 {outcomes}。
@@ -329,8 +361,8 @@ overall:
   different: "{count} 对差异显著"
   inconclusive: "{count} 对无法判定"
   speed:
-    one: 在两者都收敛的唯一一个问题上，{first} 的速度是 {second} 的 {ratio} 倍。
-    many: 在两者都收敛的 {count} 个问题上，{first} 的速度按几何平均是 {second} 的 {ratio} 倍（最低 {low} 倍，最高 {high} 倍）。
+    one: 在两者都求得最优解的唯一一个问题上，{first} 的速度是 {second} 的 {ratio} 倍。
+    many: 在两者都求得最优解的 {count} 个问题上，{first} 的速度按几何平均是 {second} 的 {ratio} 倍（最低 {low} 倍，最高 {high} 倍）。
   unranked: 由于 {because}，不比较 {first} 与 {second} 的快慢。
 
 trend:
@@ -392,9 +424,9 @@ reason:
   order_too_few: 运行次数太少，无法判定先后。
   unequal: 由于 {because}，耗时不能说明方法的快慢。
   difference: "{first} − {second}：{difference} 个百分点 {interval}"
-  equal_holds: 差值在 ±{margin} 个百分点以内（等效检验 p {p}）。
-  equal_fails: 置信区间完全落在 ±{margin} 个百分点之外。
-  equal_inconclusive: 既不能断定差值在 ±{margin} 个百分点以内（等效检验 p {p}），也不能断定它超出此范围。
+  equal_holds: 差距在 {margin} 以内（等效检验 p {p}）。
+  equal_fails: 整个置信区间都超出了 {margin}。
+  equal_inconclusive: 既不能断定差距在 {margin} 以内（等效检验 p {p}），也不能断定它超出此范围。
   equal_too_few: 至少需要三次划分才能检验。
 
 reproduction:
