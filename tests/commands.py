@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import psutil
 
@@ -23,7 +22,7 @@ def plan(*words):
 @contextmanager
 def started(*words, cwd):
     """The command as a process of its own, which is gone when the block ends."""
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent), "PYTHONUTF8": "1"}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONUTF8": "1"}
     command = [sys.executable, "-m", "svmbench", *words]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen(command, cwd=cwd, env=environment, **pipes) as process:

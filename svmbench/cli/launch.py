@@ -96,7 +96,7 @@ class Launcher:
     def run(self, jobs: Sequence[Job], session: Session, worker: Worker, progress: Progress) -> None:
         session.open(jobs, worker, progress)  # so that refusing, compiling and creating the store happen once
         worker.stop()
-        shares = _share_out(jobs, self._width(jobs), keep_seeds_whole=not self.is_local)
+        shares = share_out(jobs, self._width(jobs), keep_seeds_whole=not self.is_local)
         progress.say(f"Running {len(jobs):,} trials as {len(shares)} {self.name} jobs.", passing=True)
         progress.remove_bar()
         with self._environment(session.destination) as destination:
@@ -144,7 +144,7 @@ def _identity(job: Job) -> tuple[str, int, int, int]:
     return job.configuration, job.seed, job.fold, job.repeat
 
 
-def _share_out(jobs: Sequence[Job], width: int, *, keep_seeds_whole: bool) -> list[list[Job]]:
+def share_out(jobs: Sequence[Job], width: int, *, keep_seeds_whole: bool) -> list[list[Job]]:
     """Deal out the seeds, so that solvers compared on one seed share a machine. With too few, deal out the trials."""
     seeds = {seed: index for index, seed in enumerate(dict.fromkeys(job.seed for job in jobs))}
     by_seed = len(seeds) >= width or (keep_seeds_whole and len(seeds) > 1)
