@@ -27,7 +27,8 @@ from svmbench.problem import Matrix, Model, Problem, Solution, Status
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
 MATRIX: dict[str, Any] = {"dtype": [np.float64, np.float32], "order": "C", "accept_sparse": "csr"}
-SUPPORT_ATTRIBUTES = ("support_", "n_support_", "dual_coef_", "support_vectors_")
+# What a new fit may not replace: its kernel or input is of another kind, or it is interrupted.
+EARLIER_FIT = ("_model", "feature_names_in_", "support_", "n_support_", "dual_coef_", "support_vectors_")
 
 
 class KernelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
@@ -61,6 +62,9 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         tags.input_tags.pairwise = self.kernel == "precomputed"
         tags.input_tags.sparse = self.kernel != "precomputed"
         return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
 
     def decision_function(self, X: Any) -> np.ndarray:
         """With two classes, a value for each row that is positive for the second. With more, a column for each."""
@@ -116,13 +120,14 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     def _read(self, X: Any, y: Any) -> Sample:
         """Check the parameters and the training data, and set `classes_`."""
         self._validate_params()
+        for name in EARLIER_FIT:
+            self.__dict__.pop(name, None)
         if callable(self.kernel):
             y = validate_data(self, y=y)
             check_consistent_length(X, y)
             X = _call(self.kernel, X, X)
         elif _is_ready(X) and _are_whole(y, len(X)):
             self.n_features_in_ = X.shape[1]
-            self.__dict__.pop("feature_names_in_", None)
         else:
             X, y = validate_data(self, X, y, **MATRIX)
         if self._is_gram and (sparse.issparse(X) or X.shape[0] != X.shape[1]):
@@ -137,10 +142,11 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     def _make_kernel(self, X: Matrix, counts: np.ndarray | None) -> Kernel:
         if self._is_gram or self.kernel == "linear":
             return Kernel("precomputed" if self._is_gram else "linear")
-        gamma = (
-            scale_gamma(X, counts) if self.gamma == "scale" else 1 / X.shape[1] if self.gamma == "auto" else self.gamma
-        )
-        return Kernel(str(self.kernel), float(gamma), int(self.degree), float(self.coef0))
+        if self.gamma == "scale":
+            gamma = scale_gamma(X, counts)
+        else:
+            gamma = 1 / X.shape[1] if self.gamma == "auto" else float(self.gamma)
+        return Kernel(str(self.kernel), gamma, int(self.degree), float(self.coef0))
 
     def _fit(
         self, inputs: Any, given: Sample, sample: Sample, kernel: Kernel, C: float = 1.0, tol: float = Budget.tol
@@ -165,8 +171,6 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         return solutions
 
     def _keep_models(self, inputs: Any, given: Sample, sample: Sample, models: list[Model]) -> None:
-        for name in SUPPORT_ATTRIBUTES:
-            self.__dict__.pop(name, None)
         coefs = [model.coef for model in models if model.coef is not None]
         if len(coefs) == len(models):
             self._keep_support(inputs, given, pairwise.assemble(sample, len(self.classes_), coefs))

@@ -46,7 +46,7 @@ class Expansions:
 
     def values(self, X: Matrix) -> np.ndarray:
         """A column for each pair."""
-        if len(self.counts) == 2:
+        if len(self.counts) == 2 and self.counts.any():
             return expand(self.kernel, X, self.centres, self.dual_coef.T) + self.b
         values = np.zeros((X.shape[0], len(self.b))) + self.b
         for own, its_pairs in self._classes():
@@ -56,7 +56,7 @@ class Expansions:
 
     def signs(self, X: Matrix) -> np.ndarray:
         """Numbers with the signs of `values`, found faster."""
-        if len(self.counts) > FEW_CLASSES:
+        if len(self.counts) > FEW_CLASSES or not self.counts.any():
             return self.values(X)
         return signs(self.kernel, X, self.centres, self.coef_by_pair(), self.b)
 
@@ -67,11 +67,12 @@ class Expansions:
         return coef
 
     def _classes(self) -> list[tuple[slice, np.ndarray]]:
-        """For each class, its support vectors and the pairs that it is in."""
+        """For each class that has support vectors, those and the pairs that it is in."""
         members, ends = np.array(pairs(len(self.counts))), np.cumsum(self.counts)
         return [
             (slice(end - count, end), np.flatnonzero((members == c).any(axis=1)))
             for c, (count, end) in enumerate(zip(self.counts, ends, strict=True))
+            if count
         ]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 BLOCK_VALUES = 1 << 15  # few enough to stay in the CPU's cache
 
 
+@np.errstate(over="ignore", invalid="ignore")  # solvers refuse such values, with advice
 def scale_gamma(X: Any, counts: np.ndarray | None = None) -> float:
     """scikit-learn's gamma="scale", 1 / (features * variance), without a copy of X. Row i counts `counts[i]` times."""
     n, width = X.shape

@@ -102,6 +102,7 @@ class _Dual:
         return model_of(self.problem, eta * self.coef, eta * b)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _train(form: _Primal | _Dual, problem: Problem, budget: Budget, eta: float) -> Solution:
     require_positive(eta=eta)
     if eta > 1:
@@ -120,8 +121,6 @@ def _train(form: _Primal | _Dual, problem: Problem, budget: Budget, eta: float) 
         budget.clock.record(len(mistakes), lambda: form.model(tally.b, eta))
         if mistakes[-1] == 0:
             status = Status.CONVERGED
-        elif not math.isfinite(tally.loss):
-            status = Status.DIVERGED
         elif whole and len(mistakes) >= (budget.max_iter or MAX_PASSES):
             status = Status.MAX_ITER
         elif budget.clock.expired:
@@ -129,6 +128,8 @@ def _train(form: _Primal | _Dual, problem: Problem, budget: Budget, eta: float) 
 
     metrics = {"total_mistakes": float(sum(mistakes))}
     values, squared_norm = form.values_and_squared_norm()
+    if not math.isfinite(squared_norm):
+        raise InputError("The decision values overflow. Scale the features.")
     if squared_norm > 0:
         metrics["margin"] = float((y * (values + tally.b)).min() / math.sqrt(squared_norm))
     return Solution(
@@ -146,9 +147,8 @@ def _train(form: _Primal | _Dual, problem: Problem, budget: Budget, eta: float) 
 def _message(status: Status, mistakes: list[int]) -> str:
     if status == Status.CONVERGED:
         return ""
-    if status == Status.DIVERGED:
-        return "The decision values overflowed. Scale the features."
     passes = f"{len(mistakes):,} pass{'es' * (len(mistakes) != 1)}"
     return (
-        f"The data was not separated after {passes} (mistakes in the last: {mistakes[-1]:,}). The classes may overlap."
+        f"The data was not separated after {passes} (mistakes in the last: {mistakes[-1]:,}). "
+        "The classes may overlap, or the features need scaling."
     )

@@ -13,7 +13,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_classification
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.metrics.pairwise import laplacian_kernel, rbf_kernel
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -168,6 +168,17 @@ def test_pipelines_searches_pickles_and_threads(cls):
     with ThreadPoolExecutor(4) as pool:
         for again in pool.map(lambda _: clone(best).fit(frame, y).decision_function(frame), range(8)):
             np.testing.assert_array_equal(again, values)
+
+
+@pytest.mark.parametrize("cls", ESTIMATORS)
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_degenerate_input(cls, kernel):
+    model = cls(kernel=kernel).fit([[1], [1]], [0, 1])
+    assert (model.decision_function([[1]]), model.predict([[1]])) == (0, 1)
+    with pytest.raises(ValueError, match="overflow"):
+        model.set_params(kernel="linear").fit([[1e300], [-1e300]], [2, 3])
+    with pytest.raises(NotFittedError):  # rather than the old model under the new labels
+        model.predict([[1]])
 
 
 def test_the_perceptron_tells_its_story():

@@ -199,13 +199,16 @@ def test_a_scikit_learn_estimator_gets_the_whole_problem(run, form):
     assert run(problem=problem, target="sklearn.svm.SVC", max_iter=2)[1] == Status.MAX_ITER
 
 
-def test_a_required_kernel_is_passed_and_a_kernel_function_is_kept(run):
+def test_a_required_kernel_is_passed(run):
     required = planted(
         EXAMPLE,
         ("C=1.0,", "kernel, C=1.0,"),
         ("self.C, self.steps = ", "assert kernel == 'linear'; self.C, self.steps = "),
     )
     assert run(required)[2] == ""
+
+
+def test_a_kernel_function_is_kept(run):
     assert run(planted(EXAMPLE, ("C=1.0,", "kernel=np.dot, C=1.0,")))[2] == "MySVM keeps its own kernel function."
 
 
