@@ -27,7 +27,7 @@ def diagnose(problem: Problem, solution: Solution, certificate: Certificate | No
         return [wrong_way]
 
     faults = [] if alpha is None else list(_alpha_faults(problem, model, alpha, certificate))
-    faults += _intercept_faults(problem, model.b, values, certificate.primal)
+    faults += _intercept_faults(problem, model.b, values, certificate.primal, optimum)
     if optimum is not None and certificate.primal > (1 + NEAR) * optimum:
         far = f"It is far from the optimum: its objective is {certificate.primal:.6g}, and the best is {optimum:.6g}."
         faults.append(far if faults else f"{far} {_likely_cause(problem, certificate)}")
@@ -97,20 +97,22 @@ def _alpha_faults(problem: Problem, model: Model, alpha: np.ndarray, certificate
         yield "w is not sum(alpha y x). Recompute it after the last change to alpha."
 
 
-def _intercept_faults(problem: Problem, b: float, values: np.ndarray, primal: float) -> list[str]:
-    best = best_intercept(problem, values)
-
-    def waste(intercept: float) -> float:
-        return float(hinge_loss(problem, values + intercept) - hinge_loss(problem, values + best)) / primal
-
+def _intercept_faults(
+    problem: Problem, b: float, values: np.ndarray, primal: float, optimum: float | None
+) -> Iterator[str]:
     if b == 0:
-        if abs(best) > FEASIBLE:  # a computed b is exactly 0 only on symmetric data, where that is also the best
-            return [f"It omits the intercept: b is 0, and the best for its weights is {best:.4g}. Use f(x) = w.x + b."]
-    elif waste(b) > NEAR:
-        if waste(-b) < waste(b) / 10:
-            return [f"The intercept has the wrong sign: b is {b:.4g} and should be near {best:.4g}. Check its update."]
-        return [f"The intercept is bad: b is {b:.4g}, and the best b for its weights is {best:.4g}."]
-    return []
+        # Training without b bends w until no other b helps it, so only the optimum can excuse an exact zero.
+        if optimum is None or primal > (1 + 1e-9) * optimum:
+            yield "It omits the intercept: b is exactly 0. Learn b as well, and predict with f(x) = w.x + b."
+        return
+    best = best_intercept(problem, values)
+    least, own, opposite = hinge_loss(problem, values + np.array([[best], [b], [-b]]))
+    if own - least <= NEAR * primal:
+        return
+    if opposite - least < (own - least) / 10:
+        yield f"The intercept has the wrong sign: b is {b:.4g} and should be near {best:.4g}. Check its update."
+    else:
+        yield f"The intercept is bad: b is {b:.4g}, and the best b for its weights is {best:.4g}."
 
 
 def _likely_cause(problem: Problem, certificate: Certificate) -> str:

@@ -21,7 +21,7 @@ from svmbench.solvers.expansion import model_of
 # Each also with an underscore before or after it.
 WEIGHTS = ("coef", "w", "W", "weights", "weight", "theta", "beta", "omega")
 ALPHAS = ("dual_coef", "alpha", "alphas", "a", "lambdas", "multipliers", "lagr_multipliers", "lagrange_multipliers")
-INTERCEPTS = ("intercept", "b", "bias", "rho", "threshold", "w0")
+INTERCEPTS = ("intercept", "b", "bias", "rho", "threshold", "offset", "b0", "w0", "theta0", "beta0")
 NEAR_ROWS = 32  # readings differ most near their boundaries
 DISAGREEMENT = 0.03  # the share of the probed rows that rounding, or dropping tiny alphas, can explain
 
