@@ -3,4 +3,4 @@ name: ipm
 _target_: svmbench.solvers.interior_point.solve
 kernels: [linear]
 ignores: [cache_mb]
-gap: 1.0e-8 # the relative duality gap to stop at, unless tol is smaller
+gap: 1.0e-9 # the relative duality gap to stop at, unless tol is smaller

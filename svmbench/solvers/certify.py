@@ -10,7 +10,7 @@ import numpy as np
 
 from svmbench.kernels.evaluate import expand
 from svmbench.problem import Model, Problem, Solution, Status
-from svmbench.solvers.features import Features, exact_combination
+from svmbench.solvers.features import Features, exact_combination, inner
 
 SLACK = 1.1  # "converged" allows this multiple of the tolerance
 FEASIBLE = 1e-5  # the relative infeasibility that rounding in a float32 solver can explain
@@ -61,7 +61,7 @@ def certify_path(
     if alpha is None:
         return Certificate(primal, None, None, None, None, decision, None, mistakes), primals
 
-    dual = float(duals[1] @ y - squared_norms[-1] / 2) if len(duals) == 2 else None
+    dual = float(inner(duals[1], y) - squared_norms[-1] / 2) if len(duals) == 2 else None
     gap = None if dual is None else relative_gap(primal, dual)
     violation, mismatch = _optimality(problem, alpha, values[len(models)], decision)
     return Certificate(primal, dual, gap, violation, infeasibility, decision, mismatch, mistakes), primals
@@ -89,7 +89,7 @@ def judge(solution: Solution, certificate: Certificate | None, tol: float, subop
 
 def hinge_loss(problem: Problem, decision: np.ndarray) -> np.ndarray:
     """The loss term of the primal, for one vector of decision values or for each row of a matrix of them."""
-    return np.maximum(1 - problem.y * decision, 0) @ problem.upper
+    return np.einsum("...i,i", np.maximum(1 - problem.y * decision, 0), problem.upper)
 
 
 def relative_gap(primal: float, dual: float) -> float:
@@ -113,10 +113,10 @@ def best_intercept(problem: Problem, values: np.ndarray) -> float:
 def make_feasible(problem: Problem, alpha: np.ndarray) -> np.ndarray:
     """Alpha clipped to the box, with the heavier class scaled down to match the lighter."""
     alpha = np.clip(alpha, 0, problem.upper)
-    excess = alpha @ problem.y
+    excess = inner(alpha, problem.y)
     if excess:
         heavier = problem.y * excess > 0
-        alpha *= 1 - heavier * min(1.0, abs(excess) / (alpha @ heavier))
+        alpha *= 1 - heavier * min(1.0, abs(excess) / inner(alpha, heavier))
     return alpha
 
 
@@ -127,7 +127,7 @@ def _infeasibility(problem: Problem, alpha: np.ndarray) -> float:
         return 0.0
     size = np.abs(alpha)
     below, above = -alpha.min() / size.max(), (alpha / problem.upper).max() - 1
-    return float(max(below, above, abs(alpha @ problem.y) / size.sum()))
+    return float(max(below, above, abs(inner(alpha, problem.y)) / size.sum()))
 
 
 def _optimality(problem: Problem, alpha: np.ndarray, values: np.ndarray, decision: np.ndarray) -> tuple[float, float]:

@@ -16,9 +16,15 @@ LARGEST_SQUARED_NORM = 1e150  # leaves room to square it
 
 # Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning. These loops allocate nothing,
 # and without reference counts (_nrt) each row access is spared several atomic operations.
-_OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "_nrt": False}
-compiled = njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
-inlined = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
+_HELPER_OPTIONS: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
+compiled = njit(cache=True, nogil=True, **_OPTIONS)
+inlined = njit(**_HELPER_OPTIONS)  # for compiled callers only
 
 
 class Rows(NamedTuple):
@@ -69,8 +75,7 @@ def add(rows: Rows, i: int, scale: float, w: np.ndarray) -> None:
             w[k] += scale * values[start + k]
 
 
-@intrinsic
-def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+def _define_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
@@ -79,6 +84,9 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *flags])
 
     return types.void(array, index), generate
+
+
+_prefetch: Any = intrinsic(_define_prefetch)
 
 
 @inlined

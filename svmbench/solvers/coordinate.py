@@ -26,8 +26,8 @@ from svmbench.solvers.compiled_rows import (
 )
 from svmbench.solvers.features import Features
 
-MAX_ITER = 100_000  # sweeps
-PENALTY = 0.1  # on sum(alpha * y)^2, relative to the mean squared norm of the centred rows
+MAX_ITER = 1_000_000  # sweeps, most of them over a few rows
+PENALTY = 0.1  # on sum(alpha * y)^2, relative to the median squared norm of the centred rows
 PASSES_BETWEEN_CHECKS = 10  # of the gap, in visits to rows over the number of rows
 
 
@@ -52,9 +52,8 @@ class _Descent:
         self.alpha, self.w, self.b = np.zeros(n), np.zeros(width), 0.0  # w is (alpha * y) @ X, not centred
         self.along_mean = self.values(self.combine(np.full(n, 1 / n)))
         centred_norms = np.maximum(norms - 2 * self.along_mean + self.along_mean.mean(), 1e-14 * norms)
-        self.penalty = max(PENALTY * centred_norms.mean(), 0.1 / problem.upper.sum())
+        self.penalty = max(PENALTY * float(np.median(centred_norms)), 0.1 / problem.upper.sum())
         self.curvatures = centred_norms + self.penalty
-        self.violation = np.inf
 
     def values(self, w: np.ndarray) -> np.ndarray:
         values = np.empty(len(self.alpha))
@@ -67,12 +66,12 @@ class _Descent:
         return w
 
     def sweep(self, max_sweeps: int, seed: int) -> int:
-        """Start from all rows and shrink, until the violation has halved or it is time for a check."""
+        """Start from all rows and shrink, until the violation has fallen tenfold or it is time for a check."""
         n, entries = len(self.alpha), len(self.rows.values)
         visits = n * min(max(PASSES_BETWEEN_CHECKS, 10**4 // n), 1 + 10**8 // (entries + 20 * n))
-        sweeps, self.b, self.violation = _sweeps(
+        sweeps, self.b = _sweeps(
             self.rows, self.problem.y, self.problem.upper, self.curvatures, self.along_mean, self.penalty, self.alpha,
-            self.w, self.b, self.every_row.copy(), self.violation / 2, visits, max_sweeps, seed,
+            self.w, self.b, self.every_row.copy(), visits, max_sweeps, seed,
         )  # fmt: skip
         return sweeps
 
@@ -91,10 +90,10 @@ class _Descent:
 @compiled
 def _sweeps(
     rows: Rows, y: np.ndarray, upper: np.ndarray, curvatures: np.ndarray, along_mean: np.ndarray, penalty: float,
-    alpha: np.ndarray, w: np.ndarray, b: float, active: np.ndarray, target: float, visits: int, max_sweeps: int,
+    alpha: np.ndarray, w: np.ndarray, b: float, active: np.ndarray, visits: int, max_sweeps: int,
     seed: int,
-) -> tuple[int, float, float]:  # fmt: skip
-    """Optimise the active alphas one by one in random order. Returns the sweeps made, b and the last violation.
+) -> tuple[int, float]:  # fmt: skip
+    """Optimise the active alphas one by one in random order. Returns the sweeps made, and b.
 
     A row at a bound is dropped when it is further from moving than the last sweep's worst violator was from rest.
     """
@@ -103,7 +102,8 @@ def _sweeps(
         imbalance += alpha[i] * y[i]
         w_along_mean += alpha[i] * y[i] * along_mean[i]
         mean_norm += along_mean[i] / len(y)
-    size, sweeps, violation, state = len(active), 0, np.inf, np.uint64(seed)
+    size, sweeps, state = len(active), 0, np.uint64(seed)
+    violation, first_violation, first_b = np.inf, np.inf, b
     while sweeps < max_sweeps and visits > 0:
         state = shuffle(active, size, state)
         worst, kept = 0.0, 0
@@ -126,6 +126,9 @@ def _sweeps(
                 w_along_mean += change * along_mean[i]
         b += penalty * imbalance
         sweeps, visits, size, violation = sweeps + 1, visits - size, kept, worst
-        if violation <= target:
+        if sweeps == 1:
+            first_violation, first_b = violation, b
+        # When the rows that are left cannot balance the classes, b runs away until the dropped ones return.
+        if violation <= first_violation / 10 or abs(b - first_b) > first_violation:
             break
-    return sweeps, b, violation
+    return sweeps, b

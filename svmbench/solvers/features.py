@@ -10,6 +10,8 @@ from scipy import sparse
 from svmbench.problem import Matrix, Model
 
 FAR = 16.0  # a column is far from the origin when its offset is this many times its range
+BLOCK_ENTRIES = 2**20  # of X, copied at a time
+WIDEST_W = 2**21  # beyond it, a w that is larger than the data gives way to an expansion over the rows
 SAMPLE_ROWS = 64  # enough to tell whether a column is far
 
 
@@ -22,16 +24,30 @@ class Features:
 
     X: Matrix
     origin: np.ndarray  # what was subtracted from each row
+    width: int  # of the original rows
     columns: np.ndarray | None = None  # the original columns that were kept, unless all were
 
     @classmethod
     def of(cls, X: Matrix) -> Features:
         return _sparse_features(X) if sparse.issparse(X) else _dense_features(X)
 
-    def model(self, w: np.ndarray, b: float, coef: np.ndarray) -> Model:
-        """The model over the original columns, as an expansion when w would be larger than the data."""
-        b = float(b - self.origin @ w)
-        return Model(b, w=w.copy()) if self.columns is None else Model(b, coef=coef.copy())
+    @property
+    def too_wide_for_w(self) -> bool:
+        return self.columns is not None and self.width > WIDEST_W
+
+    def model(self, w: np.ndarray, b: float, coef: np.ndarray | None = None) -> Model:
+        """The model over the original columns. `coef`, with w = coef @ X, is needed when they are too many for w."""
+        b = float(b) - inner(self.origin, w)
+        if coef is not None and self.too_wide_for_w:
+            return Model(b, coef=coef.copy())
+        whole = np.zeros(self.width)
+        whole[slice(None) if self.columns is None else self.columns] = w
+        return Model(b, w=whole)
+
+
+def inner(a: np.ndarray, b: np.ndarray) -> float:
+    """a . b without numpy's BLAS, whose threads go on spinning afterwards and starve those of scipy's."""
+    return float(np.einsum("i,i", a, b))
 
 
 def _far_origin(sample: np.ndarray) -> np.ndarray:
@@ -42,12 +58,12 @@ def _far_origin(sample: np.ndarray) -> np.ndarray:
 
 def _dense_features(X: np.ndarray) -> Features:
     origin = _far_origin(X[:: max(1, len(X) // SAMPLE_ROWS)].astype(np.float64))
-    return Features(np.ascontiguousarray(X - origin if origin.any() else X, dtype=np.float64), origin)
+    return Features(np.ascontiguousarray(X - origin if origin.any() else X, dtype=np.float64), origin, X.shape[1])
 
 
 def _sparse_features(X: Matrix) -> Features:
-    n, width = X.shape
-    columns = None
+    n, original_width = X.shape
+    columns, width = None, original_width
     if width > max(X.nnz, 2**16):
         columns = np.union1d(X.indices, [0])  # never none at all
         width = len(columns)
@@ -59,7 +75,7 @@ def _sparse_features(X: Matrix) -> Features:
         origin[full] = _far_origin(X[:: max(1, n // SAMPLE_ROWS)][:, full].toarray())
     if origin.any():
         X = sparse.csr_array((X.data - origin[X.indices], X.indices, X.indptr), shape=X.shape)
-    return Features(X, origin, columns)
+    return Features(X, origin, original_width, columns)
 
 
 def exact_combination(X: Matrix, coef: np.ndarray) -> np.ndarray:
@@ -69,18 +85,27 @@ def exact_combination(X: Matrix, coef: np.ndarray) -> np.ndarray:
     leading bits of both factors are multiplied and summed exactly, so only the small remainders are rounded.
     """
     used = np.flatnonzero(coef)
-    X, coef = X[used], coef[used]
+    blocks = np.array_split(used, 1 + len(used) * X.size // X.shape[0] // BLOCK_ENTRIES)
     bits = (53 - len(used).bit_length()) // 2
-    coef_head = _leading_bits(coef, bits)
-    if sparse.issparse(X):
-        head = sparse.csr_array((_leading_bits(X.data, bits), X.indices, X.indptr), shape=X.shape)
-    else:
-        head = _leading_bits(X, bits)
-    return coef_head @ head + (coef_head @ (X - head) + (coef - coef_head) @ X)
+    coef_head = _leading_bits(coef, _largest(coef), bits)
+    largest = max(_largest(X[block]) for block in blocks)
+    exact, remainder = np.zeros((2, X.shape[1]))
+    for block in blocks:
+        rows = X[block]
+        if sparse.issparse(X):
+            head = sparse.csr_array((_leading_bits(rows.data, largest, bits), rows.indices, rows.indptr), rows.shape)
+        else:
+            head = _leading_bits(rows, largest, bits)
+        exact += coef_head[block] @ head
+        remainder += coef_head[block] @ (rows - head) + (coef[block] - coef_head[block]) @ rows
+    return exact + remainder
 
 
-def _leading_bits(values: np.ndarray, bits: int) -> np.ndarray:
-    """Values rounded to one grid on which the largest takes `bits` bits."""
-    _, exponent = np.frexp(np.abs(values).max(initial=0.0))
-    shift = np.ldexp(1.5, exponent + 52 - bits)
+def _largest(values: Matrix) -> float:
+    return np.abs(values.data if sparse.issparse(values) else values).max(initial=0.0)
+
+
+def _leading_bits(values: np.ndarray, largest: float, bits: int) -> np.ndarray:
+    """Values rounded to a grid on which `largest` takes `bits` bits."""
+    shift = np.ldexp(1.5, np.frexp(largest)[1] + 52 - bits)
     return (values + shift) - shift

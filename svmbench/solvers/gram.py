@@ -8,7 +8,7 @@ from scipy.linalg import blas
 from svmbench.clock import Clock
 from svmbench.solvers.compiled_rows import Rows, add, compiled
 
-BLOCK_ENTRIES = 2**15  # of X, handled at a time
+BLOCK_WORK = 400_000  # multiply-adds; OpenBLAS wakes its threads for more, at a loss on narrow data
 BLAS_ADVANTAGE = 25  # dense multiply-adds in the time of one scattered one
 
 
@@ -27,7 +27,7 @@ def add_outer_products(
     """
     size = len(gram)
     scatter = len(rows.columns) and _mean_length(rows) ** 2 * BLAS_ADVANTAGE < size**2
-    step = max(256, BLOCK_ENTRIES // int(1 + _mean_length(rows) if scatter else size))
+    step = 4096 if scatter else max(256, BLOCK_WORK // size**2)
     for start in range(0, len(index), step):
         part = slice(start, start + step)
         if scatter:

@@ -33,7 +33,7 @@ class _Iterate(NamedTuple):
     slacks: np.ndarray  # rows: surplus, loss
 
 
-def solve(problem: Problem, budget: Budget, *, gap: float = 1e-8) -> Solution:
+def solve(problem: Problem, budget: Budget, *, gap: float = 1e-9) -> Solution:
     """Solve to a relative gap of `gap`, or of `tol` if that is smaller. The last digits cost few iterations."""
     if isinstance(gap, bool) or not isinstance(gap, int | float) or not gap > 0:
         raise InputError(f"solver.gap must be a positive number, not {gap!r}.")
@@ -51,7 +51,7 @@ def solve(problem: Problem, budget: Budget, *, gap: float = 1e-8) -> Solution:
                 status = Status.TIMEOUT if budget.clock.expired else Status.STALLED
                 break
             point, iterations = following, iterations + 1
-        method.round_alpha(point, bracket, min(10 * gap, budget.tol))
+        method.round_alpha(point, bracket, min(100 * gap, budget.tol))
     return bracket.solution(status, iterations)
 
 
@@ -92,7 +92,7 @@ class _Method:
         implied = self.combine(alpha)
         bracket.offer_alpha(alpha, implied[:-1] @ implied[:-1])
         plane = point.plane
-        if self.features.columns is not None:  # the model will be an expansion, so it must be alpha's own
+        if self.features.too_wide_for_w:  # the model will be an expansion, so it must be alpha's own
             plane = np.append(implied[:-1], best_intercept(self.problem, self.values(implied)))
         w = plane[:-1]
         primal = float(w @ w / 2 + hinge_loss(self.problem, self.values(plane)))
@@ -102,6 +102,10 @@ class _Method:
         """Put the alphas that tend to a bound on it, so that support vectors can be counted, if `gap` still holds."""
         (alpha, room), (surplus, loss), upper = point.alphas, point.slacks, self.problem.upper
         alpha = np.where(alpha < surplus * alpha.max(), 0, np.where(room < loss * upper, upper, alpha))
+        weights = ((alpha > 0) & (alpha < upper)) / (point.slacks / point.alphas).sum(axis=0)
+        if (factor := self._factorise(weights, bracket.budget.clock)) is not None:  # the others make up for it
+            correction = lapack.dpotrs(factor, self._stationarity(alpha, point.plane), lower=True)[0]
+            alpha -= weights * self.y * self.values(correction)
         alpha = make_feasible(self.problem, alpha)
         w = self.combine(alpha)[:-1]
         if (dual := float(alpha.sum() - w @ w / 2)) >= bracket.primal * (1 - gap):
@@ -114,7 +118,7 @@ class _Method:
         weights = 1 / (ratios[0] + ratios[1])
         if pairs.sum() < 1e-15 * alphas[0].sum() or (factor := self._factorise(weights, clock)) is None:
             return None
-        stationarity = self.combine(alphas[0]) - np.append(plane[:-1], 0)
+        stationarity = self._stationarity(alphas[0], plane)
         margin = 1 - self.y * self.values(plane) + slacks[0] - slacks[1]
 
         def direction(pair_changes: np.ndarray) -> _Iterate:
@@ -128,10 +132,14 @@ class _Method:
 
         predictor = direction(-pairs)
         predicted = _moved(point, predictor, 1.0)
-        centring = (np.vdot(predicted.alphas, predicted.slacks) / pairs.sum()) ** 3
+        centring = ((predicted.alphas * predicted.slacks).sum() / pairs.sum()) ** 3
         corrector = direction(centring * pairs.mean() - pairs - predictor.alphas * predictor.slacks)
         following = _moved(point, corrector, TO_BOUNDARY)
         return following if all(np.isfinite(part).all() for part in following) else None
+
+    def _stationarity(self, alpha: np.ndarray, plane: np.ndarray) -> np.ndarray:
+        """The residuals of w = (alpha * y) @ X and of sum(alpha * y) = 0."""
+        return self.combine(alpha) - np.append(plane[:-1], 0)
 
     def _factorise(self, weights: np.ndarray, clock: Clock) -> np.ndarray | None:
         matrix = np.zeros((self.size, self.size))

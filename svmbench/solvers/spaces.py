@@ -35,7 +35,7 @@ def space_of(problem: Problem, budget: Budget) -> Space:
     if problem.kernel.name != "linear":
         return Expansions(len(problem.y), CachedKernel(problem, budget.cache_mb))
     features = Features.of(problem.X)
-    return Weights(features) if features.columns is None else LinearExpansions(features)
+    return LinearExpansions(features) if features.too_wide_for_w else Weights(features)
 
 
 class Weights:
@@ -63,7 +63,7 @@ class Weights:
         return float(u[: self.width] @ v[: self.width])
 
     def model(self, w: np.ndarray, b: float) -> Model:
-        return Model(float(b - self.features.origin @ w[: self.width]), w=w[: self.width].copy())
+        return self.features.model(w[: self.width], b)
 
 
 class Expansions:
@@ -112,7 +112,7 @@ class CachedKernel:
     def __call__(self, coef: np.ndarray) -> np.ndarray:
         support = np.flatnonzero(coef)
         kept = support[: self.capacity]
-        self.avoidable += len(kept) - np.count_nonzero(coef[self.cached])
+        self.avoidable += len(kept) - int(np.count_nonzero(coef[self.cached]))
         if self.avoidable >= len(kept) > 0:
             del self.block  # before its successor is made
             self.cached, self.block, self.avoidable = kept, matrix(self.kernel, self.X[kept], self.X), 0

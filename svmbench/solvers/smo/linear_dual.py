@@ -5,7 +5,7 @@ import numpy as np
 from svmbench.problem import Model, Problem
 from svmbench.solvers.certify import best_intercept, hinge_loss, relative_gap
 from svmbench.solvers.compiled_rows import accumulate, compiled, products, rows_of, squared_norms
-from svmbench.solvers.features import Features, exact_combination
+from svmbench.solvers.features import Features, exact_combination, inner
 
 EPSILON = float(np.finfo(np.float64).eps)
 
@@ -41,7 +41,7 @@ class Dual:
     def widen_box(self, factor: float) -> None:
         """Raise the bounds by `factor`, and alpha with them as far as that raises the objective."""
         factor, share = min(factor, 1 / self.share), min(factor * self.share, 1.0)
-        mass, norm = self.y @ self.coef, self.w @ self.w
+        mass, norm = self.mass, inner(self.w, self.w)
         growth = factor if mass >= factor * norm else max(mass / norm, 1.0)
         at_low, at_high = self.coef == self.low, self.coef == self.high
         self.set_box(share)
@@ -52,7 +52,7 @@ class Dual:
 
     def rebuild_w(self) -> None:
         """Recompute w from coef, free of the error that steps accumulate."""
-        if EPSILON * self.largest_norm * (self.y @ self.coef) > self.tol / 20:
+        if EPSILON * self.largest_norm * self.mass > self.tol / 20:
             self.w = exact_combination(self.features.X, self.coef)
         else:
             self.w = self.combination_of(self.every_row, self.coef)[:-1]
@@ -103,8 +103,13 @@ class Dual:
         return min(self.share * self.mean_bound, 10 * float(np.abs(self.coef).max()) or np.inf)
 
     @property
+    def mass(self) -> float:
+        """The sum of alpha."""
+        return inner(self.y, self.coef)
+
+    @property
     def objective(self) -> float:
-        return float(self.y @ self.coef - self.w @ self.w / 2)
+        return self.mass - inner(self.w, self.w) / 2
 
     @property
     def intercept(self) -> float:
@@ -117,7 +122,7 @@ class Dual:
     @property
     def gap(self) -> float:
         loss = hinge_loss(self.problem, self.y - self.gradient + self.intercept)
-        return relative_gap(float(self.w @ self.w / 2 + loss), self.objective)
+        return relative_gap(float(inner(self.w, self.w) / 2 + loss), self.objective)
 
     def working_set(self, window: float) -> np.ndarray:
         """The rows that violate optimality, are free, or are within `window` of the margin."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from svmbench.clock import Clock
 from svmbench.solvers.compiled_rows import Rows, add, compiled, dot, inlined
+from svmbench.solvers.features import inner
 from svmbench.solvers.smo.linear_dual import Dual
 from svmbench.solvers.smo.linear_systems import ITERATIONS, ByColumns, ByConjugateGradients, ByRows, System
 
@@ -22,7 +23,7 @@ class NewtonSteps:
 
     def __init__(self, dual: Dual, clock: Clock) -> None:
         self.dual, self.clock = dual, clock
-        self.systems: list[System] = [ByColumns(dual, clock), ByRows(dual, clock), ByConjugateGradients(dual)]
+        self.systems: list[System] = [ByColumns(dual, clock), ByRows(dual, clock), ByConjugateGradients(dual, clock)]
         self.count = self.iterations = 0
 
     def cheapest(self, working: np.ndarray, reach: float) -> tuple[float, System]:
@@ -38,7 +39,7 @@ class NewtonSteps:
         dual, rows = self.dual, self.dual.rows
         dual.rebuild_w()
         start, low, high = dual.coef[working], dual.low[working], dual.high[working]
-        imbalance, mass = dual.coef.sum(), dual.y @ dual.coef
+        imbalance, mass = dual.coef.sum(), dual.mass
         gradient = dual.y[working] - dual.values_of(working, dual.w)
 
         # The first iteration is the plain Newton step on the free variables, blind to their bounds.
@@ -47,12 +48,13 @@ class NewtonSteps:
         coef = np.where(free, unclipped, start)
         shift, residual = np.zeros((2, dual.width + 1))  # of w and b; in w = coef @ X and sum(coef) = 0
         rates = np.empty(len(working))
-        settled = 0  # iterations since a variable was last freed or bound
+        switched, last_error = 1, np.inf
 
         for iteration in range(min(MOST_ITERATIONS, max_iterations)):
             error, moved = _residual(rows, working, start, coef, shift, imbalance, residual)
             balanced = abs(residual[-1]) <= 1e-12 * (mass + moved)
-            if iteration and balanced and (settled > 2 or error * dual.largest_norm <= accuracy**2):
+            only_rounding_left = not switched and error > last_error / 2
+            if iteration and balanced and (only_rounding_left or error * dual.largest_norm <= accuracy**2):
                 dual.coef[working] = coef
                 self.count += 1
                 return 2 * float(np.abs(coef - start).max()) / reach
@@ -64,11 +66,11 @@ class NewtonSteps:
             if direction is None or self.clock.expired:
                 break
             self.iterations += 1
-            descent = residual @ direction if iteration else 0.0
+            descent = inner(residual, direction) if iteration else 0.0
             switched = _advance(
                 rows, working, low, high, reach, direction, descent, rates, shift, unclipped, coef, free
             )
-            settled = 0 if switched else settled + 1
+            last_error = error
         return None
 
 

@@ -53,7 +53,7 @@ def _sweep(
     Rows at a bound that the last sweep's extremes show to be settled are dropped from `active`.
     Returns how many remain, the new extremes and the number of steps.
     """
-    size, steps, state = len(active), np.int64(0), np.uint64(seed)
+    size, steps, state = len(active), 0, np.uint64(seed)
     j = active[0]
     add(rows, j, 1.0, partner_row)
     gradient_j = y[j] - dot(rows, j, w)

@@ -25,7 +25,7 @@ class System(Protocol):
         """Of a Newton step with this many working and free rows; infinite when this way does not suit."""
 
     def solve(self, working: np.ndarray, free: np.ndarray, ridge: float, rhs: np.ndarray) -> np.ndarray | None:
-        """x, or None when the equations are singular in float64. `free` is a sorted part of `working`."""
+        """x, or None when the equations are singular in float64 or time is up. `free` is a sorted part of `working`."""
 
 
 def _factor_cost(size: float) -> float:
@@ -160,8 +160,8 @@ class ByConjugateGradients:
 
     STEPS = 40  # of a typical solve
 
-    def __init__(self, dual: Dual) -> None:
-        self.dual = dual
+    def __init__(self, dual: Dual, clock: Clock) -> None:
+        self.dual, self.clock = dual, clock
 
     def cost(self, working: int, free: int, ridge: float) -> float:
         if self.dual.width < LARGEST_FACTOR:
@@ -169,18 +169,24 @@ class ByConjugateGradients:
         return ITERATIONS * self.STEPS * (3e4 + 2 * free * self.dual.row_length + 5 * self.dual.width)
 
     def solve(self, working: np.ndarray, free: np.ndarray, ridge: float, rhs: np.ndarray) -> np.ndarray | None:
-        from scipy.sparse.linalg import LinearOperator, cg
+        with self.clock.paused():
+            from scipy.sparse.linalg import LinearOperator, cg
 
         dual, shape = self.dual, (self.dual.width, self.dual.width)
         mean = dual.combination_of(free, np.full(len(free), 1 / len(free)))[:-1]
 
         def apply(w: np.ndarray) -> np.ndarray:  # with the intercept eliminated, which centres the rows
+            if self.clock.expired:
+                raise TimeoutError
             values = dual.values_of(free, w)
             return dual.combination_of(free, values - values.mean())[:-1] + ridge * w
 
         scaling = sparse.diags_array(1 / (ridge + self._column_sizes(free)))
         operator = LinearOperator(shape, apply, dtype=np.float64)
-        w, _ = cg(operator, rhs[:-1] - rhs[-1] * mean, rtol=0.02, maxiter=5 * self.STEPS, M=scaling)
+        try:
+            w, _ = cg(operator, rhs[:-1] - rhs[-1] * mean, rtol=0.02, maxiter=10 * self.STEPS, M=scaling)
+        except TimeoutError:
+            return None
         return np.append(w, rhs[-1] / len(free) - mean @ w)
 
     def _column_sizes(self, free: np.ndarray) -> np.ndarray:
