@@ -37,13 +37,17 @@ class Encoding:
         self.kernel, self.team, self.precision = kernel, team, precision
         self.metric = ABSOLUTE_DISTANCE if kernel.name == "laplacian" else PRODUCT
         rows = np.arange(X.shape[0]) if rows is None else rows
-        self._choose_layout(X, rows)
-        self.centres, self.sizes = self._encode(X, rows, team)
+        self._take_centres(X, rows)
         if kernel.name == "rbf" and kernel.gamma * self.size > FAR and (not _is_sparse(X) or X.shape[1] <= NARROW):
             self.metric = SQUARED_DISTANCE
-            self._choose_layout(X, rows)
-            self.centres, self.sizes = self._encode(X, rows, team)
+            self._take_centres(X, rows)
         self.formula = self._formula()
+        self.noise = self._noise(self.size)
+
+    def _take_centres(self, X: Any, rows: np.ndarray) -> None:
+        self._choose_layout(X, rows)
+        self.centres, self.sizes = self._encode(X, rows, self.team)
+        self.size = float(self.sizes.max())
 
     def _choose_layout(self, X: Any, rows: np.ndarray) -> None:
         features = X.shape[1]
@@ -68,11 +72,7 @@ class Encoding:
             self.origin = np.zeros(features)
 
     @property
-    def size(self) -> float:
-        return float(self.sizes.max())
-
-    @property
-    def dtype(self) -> type:
+    def dtype(self) -> Any:
         return np.float64 if self.precision == Precision.FLOAT64 else np.float32
 
     @property
@@ -139,7 +139,7 @@ class Encoding:
     def encode(self, X: Any, rows: np.ndarray) -> tuple[Any, float]:
         """Other rows in the centres' layout, and the error of their kernel values. Uses the calling thread alone."""
         layout, sizes = self._encode(X, rows, Team(1))
-        return layout, self.noise(max(sizes.max(), self.size))
+        return layout, self._noise(max(float(sizes.max()), self.size))
 
     def peak(self, reach: Any) -> Any:
         """A bound on |K(a, b)| when |a| |b| is at most `reach`."""
@@ -149,10 +149,9 @@ class Encoding:
                 return np.power(kernel.gamma * reach + abs(kernel.coef0), kernel.degree)
         return reach if kernel.name in ("linear", "precomputed") else np.ones_like(reach)
 
-    def noise(self, size: float | None = None) -> float:
-        """The typical absolute error of a kernel value between rows of this squared length (the longest centre's)."""
-        size, gamma, limits = self.size if size is None else size, self.kernel.gamma, np.finfo(self.dtype)
-        peak, epsilon = float(self.peak(size)), float(limits.eps)
+    def _noise(self, size: float) -> float:
+        """The typical absolute error of a kernel value between rows of this squared length."""
+        gamma, peak, epsilon = float(self.kernel.gamma), float(self.peak(size)), float(np.finfo(self.dtype).eps)
         if self.dtype == np.float32 and not all(x == 0 or 1e-15 < x < 1e15 for x in (size, gamma, peak)):
             return math.inf  # too near the ends of float32's range
         product = 0.41 / INT16_LENGTH if self.precision == Precision.INT16 else epsilon * (1 + self.terms**0.5 / 4)

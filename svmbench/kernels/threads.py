@@ -21,13 +21,14 @@ class Team:
 
     def __init__(self, threads: int | None = None, checkpoint: Callable[[], None] = lambda: None) -> None:
         self.threads, self.checkpoint = threads or available_cores(), checkpoint
-        self._pool = ThreadPoolExecutor(max(self.threads - 1, 1))
+        self._pool: ThreadPoolExecutor | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.shutdown()
+        if self._pool:
+            self._pool.shutdown()
 
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
         """The results in order. An exception or Ctrl-C waits only for the items already begun."""
@@ -43,7 +44,10 @@ class Team:
             finally:
                 numbered.clear()
 
-        assistants = [self._pool.submit(work) for _ in range(min(self.threads, len(numbered)) - 1)]
+        assistants = []
+        for _ in range(min(self.threads, len(numbered)) - 1):
+            self._pool = self._pool or ThreadPoolExecutor(self.threads - 1)
+            assistants.append(self._pool.submit(work))
         work()
         for assistant in assistants:
             if not assistant.cancel():

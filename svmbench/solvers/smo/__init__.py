@@ -8,14 +8,15 @@ from svmbench.problem import Problem, Solution
 def solve(
     problem: Problem, budget: Budget, *, newton: bool = True, ladder: bool = True, shrinking: bool = True
 ) -> Solution:
-    for name, value in {"newton": newton, "ladder": ladder, "shrinking": shrinking}.items():
+    options = {"newton": newton, "ladder": ladder, "shrinking": shrinking}
+    for name, value in options.items():
         if not isinstance(value, bool):
             raise InputError(f"solver.{name} must be true or false, not {value!r}.")
     # Imported here so that a linear fit does not pay for the kernel machinery, nor the reverse.
     if problem.kernel.name == "linear":
         from svmbench.solvers.smo import linear
 
-        return linear.solve(problem, budget, newton=newton, ladder=ladder)
+        return linear.solve(problem, budget, **options)
     from svmbench.solvers.smo import kernel
 
-    return kernel.solve(problem, budget, newton=newton, ladder=ladder, shrinking=shrinking)
+    return kernel.solve(problem, budget, **options)

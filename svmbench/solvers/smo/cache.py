@@ -91,8 +91,6 @@ class RowCache:
         Only lines that are no longer needed make way: each round uses all the others, so recency would evict every
         line just before its next use.
         """
-        if not len(self.lines):
-            return
         wanting, used = np.flatnonzero(needed[centres]), len(self._centres)
         idle, spare = np.flatnonzero(~needed[self._centres]), len(self.lines) - used
         if self.encoding.cost > WORTH_HOARDING and spare > len(wanting):
@@ -114,12 +112,11 @@ class RowCache:
 
     def write(self, centres: np.ndarray, columns: np.ndarray, block: np.ndarray, rows: np.ndarray) -> None:
         """Fill some columns of the lines of centres, if they have any, from their `rows` of a block."""
-        if keep := self.keep(centres, columns):
-            team = self.encoding.team
-            team.map(
-                lambda span: _write_lines(block, rows[span], keep._replace(slots=keep.slots[span])),
-                team.spans(len(rows), len(columns)),
-            )
+        keep, team = Keep(self.lines, self.slot_of[centres], columns, self._units), self.encoding.team
+        team.map(
+            lambda span: _write_lines(block, rows[span], keep._replace(slots=keep.slots[span])),
+            team.spans(len(rows), len(columns)),
+        )
 
     def read(self, centres: np.ndarray, columns: np.ndarray, block: np.ndarray, rows: Any, places: Any) -> None:
         """Copy some columns of the centres' lines to block[rows, places]."""

@@ -65,7 +65,7 @@ def _encodings(problem: Problem, team: Team) -> Iterator[Encoding]:
     """The precisions worth trying, coarsest first."""
     precision = Precision.INT16 if len(problem.y) > SMALL else Precision.FLOAT64
     while (encoding := Encoding(problem.kernel, problem.X, precision, team)).precision < Precision.FLOAT64:
-        if encoding.noise() < 1e-3 * encoding.peak(encoding.size):
+        if encoding.noise < 1e-3 * encoding.peak(encoding.size):
             yield encoding
         precision = Precision(encoding.precision + 1)
     if not max(encoding.peak(encoding.size), encoding.size) < 1e300:
@@ -81,7 +81,7 @@ class _Rounds:
     ) -> None:
         self.clock, self.variables, self.newton, self.shrinking = budget.clock, variables, newton, shrinking
         self.most_steps = MOST_STEPS + 100 * len(problem.y) if budget.max_iter is None else budget.max_iter
-        self.residuals = Residuals(encoding, problem.y, variables, budget.cache_mb)
+        self.residuals = Residuals(encoding, problem.y, variables, budget.cache_mb * (len(problem.y) > SMALL))
         self.working_set = WorkingSet(self.residuals, budget.seed)
         self.audit = Audit(problem, self.residuals, budget.tol)
         self.batch = FIRST_BATCH
@@ -172,6 +172,6 @@ class _Rounds:
                 break
             free = np.flatnonzero((low < coef) & (coef < high))
             if self.newton and 2 < len(free) <= NEWTON_MOST and self.since_newton > 0.1 * len(free) ** 3:
-                newton_steps(gram, free, coef, low, high, values, self.residuals.encoding.noise() * len(free) ** 0.5)
+                newton_steps(gram, free, coef, low, high, values, self.residuals.encoding.noise * len(free) ** 0.5)
                 spent, self.since_newton = spent + 0.6 * len(free) ** 3, 0.0
         return spent

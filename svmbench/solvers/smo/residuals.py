@@ -63,7 +63,7 @@ class Residuals:
     @property
     def drift(self) -> float:
         """A generous estimate of the rounding error that the values have gathered."""
-        return self.encoding.noise() * self._travel**0.5
+        return self.encoding.noise * self._travel**0.5
 
     def standing(self) -> Standing:
         rows, variables = self.active, self.variables
@@ -90,8 +90,9 @@ class Residuals:
             return
         centres, inside = members[new], np.searchsorted(self.active, members)
         outside = np.delete(np.arange(len(self.active)), inside)
-        cache.admit(centres, needed=self.variables.free)  # a variable that has reached a bound seldom moves again
-        cache.write(centres, inside, gram, new)
+        if len(cache.lines):
+            cache.admit(centres, needed=self.variables.free)  # one that has reached a bound seldom moves again
+            cache.write(centres, inside, gram, new)
         self.values[members] -= combine_lines(self.encoding.team, gram, new, change[new], len(members))
         self._subtract(self.active[outside], centres, change[new], cache.keep(centres, outside))
 
