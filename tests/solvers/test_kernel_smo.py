@@ -12,7 +12,14 @@ from svmbench.kernels import Kernel
 from svmbench.problem import Problem, Status
 from svmbench.solvers import smo
 from svmbench.solvers.certify import certify
+from svmbench.solvers.smo import kernel as kernel_smo
 from svmbench.solvers.smo import working_set
+
+
+@pytest.fixture(autouse=True)
+def int16_on_small_problems(monkeypatch):
+    """So that quick tests reach the roughest arithmetic too."""
+    monkeypatch.setattr(kernel_smo, "INT16_ROWS", 800)
 
 
 def solved(problem, tol=1e-3, **budget):

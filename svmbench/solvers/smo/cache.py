@@ -10,7 +10,7 @@ from svmbench.kernels.sweep import Keep, write_line
 from svmbench.kernels.threads import Team
 
 WORTH_CACHING = 1.5  # nanoseconds a value; anything cheaper is computed again faster than memory delivers it
-WORTH_HOARDING = 4.0  # above this, spare room also takes lines that may never be needed again
+WORTH_HOARDING = 4.0  # above this, spare room also takes lines of bound variables, unless most are bound
 MOST_LINES = 16_384  # more than a working set can keep busy
 
 
@@ -93,7 +93,7 @@ class RowCache:
         """
         wanting, used = np.flatnonzero(needed[centres]), len(self._centres)
         idle, spare = np.flatnonzero(~needed[self._centres]), len(self.lines) - used
-        if self.encoding.cost > WORTH_HOARDING and spare > len(wanting):
+        if self.encoding.cost > WORTH_HOARDING and spare > len(wanting) > len(centres) / 4:
             wanting, idle = np.concatenate([wanting, np.flatnonzero(~needed[centres])]), idle[:0]
         idle = idle[: len(wanting)]
         fresh = np.arange(used, used + min(len(wanting) - len(idle), spare))

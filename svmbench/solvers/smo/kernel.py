@@ -17,6 +17,7 @@ from svmbench.solvers.smo.residuals import Residuals, Standing, Variables
 from svmbench.solvers.smo.working_set import WorkingSet
 
 SMALL = 512  # no more rows than this make one working set, and a whole problem of that size runs in float64
+INT16_ROWS = 8000  # with fewer, the audit of int16 values costs about as much as they save
 FIRST_BATCH, BATCH, LARGEST_BATCH = 64, 512, 2048  # rows that join the free ones in a working set
 PROGRESS = 0.2  # a round solves its set until the violation has fallen to this share
 FIRST_C, RUNG_VIOLATION = 256, 0.3  # the ladder starts at this C, for a kernel near 1, and solves each rung so far
@@ -63,7 +64,8 @@ def solve(
 
 def _encodings(problem: Problem, team: Team) -> Iterator[Encoding]:
     """The precisions worth trying, coarsest first."""
-    precision = Precision.INT16 if len(problem.y) > SMALL else Precision.FLOAT64
+    rows = len(problem.y)
+    precision = Precision.FLOAT64 if rows <= SMALL else Precision.FLOAT32 if rows < INT16_ROWS else Precision.INT16
     while (encoding := Encoding(problem.kernel, problem.X, precision, team)).precision < Precision.FLOAT64:
         if encoding.noise < 1e-3 * encoding.peak(encoding.size):
             yield encoding
