@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from svmbench.errors import InputError
+
 BLOCK_VALUES = 1 << 15  # few enough to stay in the CPU's cache
 
 
-@np.errstate(over="ignore", invalid="ignore")  # solvers refuse such values, with advice
+@np.errstate(over="ignore", invalid="ignore")
 def scale_gamma(X: Any, counts: np.ndarray | None = None) -> float:
     """scikit-learn's gamma="scale", 1 / (features * variance), without a copy of X. Row i counts `counts[i]` times."""
     n, width = X.shape
@@ -29,4 +31,6 @@ def scale_gamma(X: Any, counts: np.ndarray | None = None) -> float:
         total += counts[rows] @ np.einsum("ij->i", deviations)
         squares += counts[rows] @ np.einsum("ij,ij->i", deviations, deviations)
     variance = squares / size - (total / size) ** 2
+    if not np.isfinite(variance):
+        raise InputError("The features are so large that their variance overflows. Scale them.")
     return float(1 / (width * variance)) if variance > (1e-15 * origin) ** 2 else 1.0

@@ -176,7 +176,7 @@ def test_degenerate_input(cls, kernel):
     model = cls(kernel=kernel).fit([[1], [1]], [0, 1])
     assert (model.decision_function([[1]]), model.predict([[1]])) == (0, 1)
     with pytest.raises(ValueError, match="overflow"):
-        model.set_params(kernel="linear").fit([[1e300], [-1e300]], [2, 3])
+        model.fit([[1e300], [-1e300]], [2, 3])
     with pytest.raises(NotFittedError):  # rather than the old model under the new labels
         model.predict([[1]])
 
