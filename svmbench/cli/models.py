@@ -87,7 +87,11 @@ def _parser(command: str, description: str) -> argparse.ArgumentParser:
 def _load(args: argparse.Namespace) -> tuple[Trial, Predictor]:
     store = Store(args.tracking_uri, args.results_dir, create=False)
     trial = store.find(args.run)
-    return trial, store.predictor(trial)
+    predictor = store.predictor(trial)
+    if args.run == "latest":  # which need not be the last run
+        solver, source = trial.tags.get("svmbench.label"), trial.tags.get("svmbench.data_name")
+        print(f"Using run {str(trial.run_id)[:8]}: {solver} on {source}.", file=sys.stderr)
+    return trial, predictor
 
 
 def _training_files(trial: Trial) -> list[Path]:
@@ -144,6 +148,8 @@ def _advice(predictor: Predictor, form: str, files: list[Path]) -> list[str]:
         ]
     else:
         lines = [f"Use: svm-predict FILE {_quoted(model)} predictions"]
+    if rows not in files and not (preprocessor.sparse or preprocessor.categories):
+        lines.append("FILE must be in LIBSVM's format. To convert a table, export again with --data FILE.")
     if tuple(map(str, export.libsvm_labels(preprocessor))) != preprocessor.classes:
         lines.append(f"LIBSVM's labels are integers: -1 stands for {negative!r} and 1 for {positive!r}.")
     return lines

@@ -12,26 +12,44 @@ from svmbench.errors import InputError
 from svmbench.tracking import Store
 
 HOST = "127.0.0.1"
-USUAL_PORTS = (5000, 5001, 5002, 0)  # macOS keeps 5000 for itself; 0 is any free port
+USUAL_PORT, ANY_PORT = 5000, 0
 
 
 def main(argv: list[str]) -> int:
     args = _parser().parse_args(argv)
     store = Store(args.tracking_uri, args.results_dir, create=False)
     if store.location.is_server:
-        if args.port is not None:
-            raise InputError(f"The server at {store.address} has its own dashboard. Leave --port out.")
-        _show(f"{store.address.rstrip('/')}/{_prepare(store, args.experiment)[0]}", args.browser)
-        return 0
-    with suppress(KeyboardInterrupt), _listen(args.port) as listener:
-        page, colours = _prepare(store, args.experiment)
-        from svmbench.tracking import server
-
-        app = server.application(store.location, store.results_dir, colours)
-        _show(f"http://{HOST}:{listener.getsockname()[1]}/{page}", args.browser)
-        print("Press Ctrl-C to stop.", flush=True)
-        server.serve(app, listener)
+        _point_to_server(store, args)
+    else:
+        with suppress(KeyboardInterrupt), _listen(args.port) as listener:
+            _serve(store, listener, args)
     return 0
+
+
+def _point_to_server(store: Store, args: argparse.Namespace) -> None:
+    if args.port is not None:
+        raise InputError(f"The server at {store.address} has its own dashboard. Leave --port out.")
+    page, _ = _prepare(store, args.experiment)
+    url = f"{store.address.rstrip('/')}/{page}"
+    print(f"Dashboard: {url}", flush=True)
+    if args.browser:
+        webbrowser.open(url)
+
+
+def _serve(store: Store, listener: socket.socket, args: argparse.Namespace) -> None:
+    page, colours = _prepare(store, args.experiment)
+    from svmbench.tracking import server
+
+    app = server.application(store.location, store.results_dir, colours)
+    port = listener.getsockname()[1]
+    url = f"http://{HOST}:{port}/{page}"
+    print(f"Dashboard: {url}")
+    if args.port is None and port != USUAL_PORT:
+        print(f"Port {USUAL_PORT} is already in use, so this is on {port}.")
+    print("Press Ctrl-C to stop.", flush=True)
+    if args.browser:  # opening may block until the browser closes, and the server must answer meanwhile
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    server.serve(app, listener)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -45,7 +63,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _listen(port: int | None) -> socket.socket:
     """Take the port first, so that a busy one is reported at once and a free one cannot be lost meanwhile."""
-    for candidate in USUAL_PORTS if port is None else [port]:
+    for candidate in [USUAL_PORT, ANY_PORT] if port is None else [port]:
         try:
             return socket.create_server((HOST, candidate))
         except OverflowError:
@@ -72,9 +90,3 @@ def _prepare(store: Store, experiment: str | None) -> tuple[str, dict[str, str]]
         view.mark_groups(client, trials, overview.groups())
         page = view.save(client, experiment_id, list(colours), overview.shared)
     return page, {view.group_id(group): colour for group, colour in colours.items()}
-
-
-def _show(url: str, browser: bool) -> None:
-    print(f"Dashboard: {url}", flush=True)
-    if browser:  # opening may block until the browser closes, and the server must answer meanwhile
-        threading.Thread(target=webbrowser.open, args=[url]).start()

@@ -68,8 +68,7 @@ def perceptron_model(predictor: Predictor, eta: float) -> list[str]:
     preprocessor = predictor.preprocessor
     if predictor.kernel.name != "linear":
         raise InputError(
-            f"The four-line file holds weights, which the {predictor.kernel.name} kernel has none of. "
-            "Use --format libsvm."
+            f"The four-line file needs a linear model, not kernel={predictor.kernel.name}. Use --format libsvm."
         )
     if preprocessor.n_outputs > MOST_WEIGHTS:
         raise InputError(f"The four-line file would list {preprocessor.n_outputs:,} weights. Use --format libsvm.")

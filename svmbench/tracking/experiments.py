@@ -28,9 +28,9 @@ def ensure(client: MlflowClient, name: str, folder: Path | None) -> str:
     try:
         return client.create_experiment(free_name, artifact_root(folder) if folder else None, tags)
     except MlflowException as error:
-        if error.error_code != "RESOURCE_ALREADY_EXISTS":
-            raise
-        return client.get_experiment_by_name(free_name).experiment_id  # another command was faster
+        if error.error_code == "RESOURCE_ALREADY_EXISTS" and (experiment := find(client, name)):
+            return experiment.experiment_id  # another command was faster
+        raise
 
 
 def every(client: MlflowClient) -> list[Experiment]:

@@ -42,6 +42,7 @@ def log(client: MlflowClient, run_id: str, saved: Path, artifact_path: str) -> N
 def _signature(predictor: Predictor) -> ModelSignature:
     """Named columns for a table, and a matrix for data whose features have only positions."""
     preprocessor = predictor.preprocessor
+    inputs: list[ColSpec | TensorSpec]
     if preprocessor.names or preprocessor.categories:
         inputs = [ColSpec(_type(predictor, column), name) for column, name in enumerate(preprocessor.columns)]
     else:

@@ -4,6 +4,9 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, Metric, Param, Run, RunInfo, ViewType
@@ -12,6 +15,9 @@ from mlflow.exceptions import MlflowException
 from svmbench.errors import InputError
 from svmbench.tracking.outbox import Entry
 from svmbench.trial import SCHEMA, Trial
+
+if TYPE_CHECKING:
+    from svmbench.runner.predictor import Predictor
 
 # MLflow's UI gives each prefix its own section of charts. Final metrics have no prefix.
 BY_ITERATION = "convergence/primal_by_iteration"
@@ -113,7 +119,23 @@ def read(client: MlflowClient, run: Run, *, curves: bool) -> Trial:
     )
 
 
-def has_artifact(trial: Trial, name: str) -> bool:
+def read_details(client: MlflowClient, trial: Trial) -> Mapping[str, Any]:
+    if not _has_artifact(trial, DETAILS_FILE):
+        return {}
+    with TemporaryDirectory() as folder:
+        return json.loads(Path(client.download_artifacts(str(trial.run_id), DETAILS_FILE, folder)).read_bytes())
+
+
+def read_predictor(client: MlflowClient, trial: Trial) -> "Predictor":
+    from svmbench.runner.predictor import Predictor
+
+    if not _has_artifact(trial, MODEL_FOLDER):
+        raise InputError(f"Run {trial.run_id} has no saved model.\n{SAVE_A_MODEL}")
+    with TemporaryDirectory() as folder:
+        return Predictor.load(Path(client.download_artifacts(str(trial.run_id), PREDICTOR_FOLDER, folder)))
+
+
+def _has_artifact(trial: Trial, name: str) -> bool:
     return name in trial.tags.get(FILES_TAG, "").split()
 
 

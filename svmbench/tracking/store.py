@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -162,16 +160,14 @@ class Store:
         with self.session() as client:
             from svmbench.tracking import runs
 
-            return [runs.read(client, client.get_run(trial.run_id), curves=True) for trial in trials]
+            return [runs.read(client, client.get_run(str(trial.run_id)), curves=True) for trial in trials]
 
     def details(self, trial: Trial) -> Mapping[str, Any]:
         """What a stored trial kept for figures; empty for most."""
-        with self.session() as client, tempfile.TemporaryDirectory() as folder:
+        with self.session() as client:
             from svmbench.tracking import runs
 
-            if not runs.has_artifact(trial, runs.DETAILS_FILE):
-                return {}
-            return json.loads(Path(client.download_artifacts(trial.run_id, runs.DETAILS_FILE, folder)).read_bytes())
+            return runs.read_details(client, trial)
 
     def find(self, reference: str) -> Trial:
         """The trial whose run id starts so; for "latest", the newest that saved a model."""
@@ -183,13 +179,10 @@ class Store:
 
     def predictor(self, trial: Trial) -> Predictor:
         """The model that a stored trial saved. Only arrays and JSON are read: no store can make this run code."""
-        with self.session() as client, tempfile.TemporaryDirectory() as folder:
-            from svmbench.runner.predictor import Predictor
+        with self.session() as client:
             from svmbench.tracking import runs
 
-            if not runs.has_artifact(trial, runs.MODEL_FOLDER):
-                raise InputError(f"Run {trial.run_id} has no saved model.\n{runs.SAVE_A_MODEL}")
-            return Predictor.load(Path(client.download_artifacts(trial.run_id, runs.PREDICTOR_FOLDER, folder)))
+            return runs.read_predictor(client, trial)
 
     def attach_report(self, experiment: str, folder: Path) -> None:
         """Make the report in `folder` reachable from the experiment's page in MLflow's UI."""

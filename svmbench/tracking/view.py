@@ -30,9 +30,9 @@ def mark_groups(client: MlflowClient, trials: Sequence[Trial], groups: Mapping[s
         if (name := groups.get(trial.run_id)) == trial.tags.get(GROUP):
             continue
         if name:
-            client.set_tag(trial.run_id, GROUP, name, synchronous=True)
+            client.set_tag(str(trial.run_id), GROUP, name, synchronous=True)
         else:
-            client.delete_tag(trial.run_id, GROUP)
+            client.delete_tag(str(trial.run_id), GROUP)
 
 
 def save(client: MlflowClient, experiment_id: str, names: Sequence[str], shared: Mapping[str, str]) -> str:
