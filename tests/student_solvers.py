@@ -41,6 +41,12 @@ def hang_while_asked():
         spin_in_native_code()
 
 
+def wait_while_asked():
+    Path("hanging").touch()
+    while Path("hang").exists():
+        time.sleep(0.05)
+
+
 def take_memory():
     block = np.ones(300 * 2**20, np.uint8)
     time.sleep(0.2)
@@ -56,5 +62,6 @@ FAULTS = {
     "killed": lambda: os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM)),
     "spin": spin_in_native_code,
     "hang": hang_while_asked,
+    "wait": wait_while_asked,
     "greedy": take_memory,
 }

@@ -30,9 +30,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("Interrupted.", file=sys.stderr)
         return INTERRUPTED
     except Exception as error:
+        from svmbench.runner.supervisor import WorkerError
         from svmbench.tracking import StoreError, redact
 
-        if not isinstance(error, InputError | StoreError):
+        if not isinstance(error, InputError | StoreError | WorkerError):
             raise
         print(f"svmbench: {redact(str(error))}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else FAILED

@@ -20,6 +20,8 @@ def run(*overrides: str) -> DataFrame:
     Each argument is one word of a command, such as ``"solver=smo,gd"``. Several values are swept without ``-m``.
     Bad input raises `InputError`, a ValueError. A failed trial is a row with that status.
     """
+    import pandas  # noqa: F401 (before MLflow, which would otherwise start without it in the caller's process)
+
     words = list(overrides) if {"-m", "--multirun"} & set(overrides) else ["-m", *overrides]
     options = arguments.parse(words)
     if options.cfg or options.version:

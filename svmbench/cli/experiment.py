@@ -28,6 +28,7 @@ class Run:
 
     axes: Axes
     case: str | None = None
+    spare: frozenset[str] = frozenset()  # settings that may go unused, since their solver was not picked
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class Case:
     shared: Axes
     runs: list[Axes]
     needs: str | None  # a file or folder without which the case is skipped
+
+    @property
+    def whole_runs(self) -> list[Axes]:
+        return [_overridden(self.shared, run) for run in self.runs]
 
 
 @dataclass
@@ -52,16 +57,28 @@ class Experiment:
         given = {override.key: override for override in overrides}
         cases, solver = self._pick_cases(given.pop("case", None)), given.pop("solver", None)
         wanted = {key: override.values for key, override in given.items()}
-        listed = {name for case in cases for run in case.runs for name in (case.shared | run).get("solver", [])}
         runs = []
         for case in filter(self._is_at_hand, cases):
-            picked = self._installed(case) if solver is None or solver.adds else _with_solvers(case, solver.values)
-            new = [{"solver": [name]} for name in solver.values if solver.adds or name not in listed] if solver else []
-            for axes in [*picked, *(_without(case.shared, "label", "solver.") | each for each in new)]:
-                runs.append(Run(_overridden(axes, wanted), case.name))
+            for axes in self._choose_solvers(case, solver):
+                spare = frozenset(key for key in axes if solver and key.startswith("solver.") and key not in wanted)
+                runs.append(Run(_overridden(axes, wanted), case.name, spare))
         if not runs:
             raise InputError(" ".join([f"Nothing of {self.name} is left to run.", *list(self.skipped)[:1]]))
         return runs
+
+    def _choose_solvers(self, case: Case, solver: Override | None) -> Iterator[Axes]:
+        """A solver that the file never names gets the settings that a case's runs share."""
+        if solver is None or solver.adds:
+            yield from self._installed(case)
+            added = solver.values if solver else []
+        else:
+            for axes in case.whole_runs:
+                if kept := [name for name in axes.get("solver", solver.values) if name in solver.values]:
+                    yield axes | {"solver": kept}
+            named = [axes.get("solver", solver.values) for each in self.cases for axes in each.whole_runs]
+            added = [name for name in solver.values if not any(name in names for names in named)]
+        if added:
+            yield _without(case.shared, "label") | {"solver": added}
 
     def _pick_cases(self, patterns: Override | None) -> list[Case]:
         if patterns is None:
@@ -81,8 +98,7 @@ class Experiment:
         return True
 
     def _installed(self, case: Case) -> Iterator[Axes]:
-        for run in case.runs:
-            axes = case.shared | run
+        for axes in case.whole_runs:
             missing = [name for name in axes.get("solver", []) if isinstance(name, str) and lacks_extra(name)]
             for name in missing:
                 self.skipped[f'Skipped {name}, an optional extra: pip install ".[{name}]" adds it.'] = None
@@ -140,13 +156,6 @@ def _axes(settings: Mapping[str, Any], grammar: Grammar, prefix: str = "") -> Ax
         else:
             axes[key] = grammar.values(key, value) if isinstance(value, str) else [value]
     return {key.removesuffix(".name"): values for key, values in axes.items()}
-
-
-def _with_solvers(case: Case, names: list[Any]) -> Iterator[Axes]:
-    for run in case.runs:
-        axes = case.shared | run
-        if kept := [name for name in axes.get("solver", []) if name in names]:
-            yield axes | {"solver": kept}
 
 
 def _overridden(axes: Axes, wanted: Axes) -> Axes:

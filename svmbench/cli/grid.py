@@ -37,7 +37,7 @@ def points(runs: Sequence[Run], composer: Composer) -> list[Point]:
                 used.add(key)
         found.append(Point(config, defaults, run.case))
     for run in runs:
-        if unused := [key for key in run.axes if key not in used]:
+        if unused := [key for key in run.axes if key not in used and key not in run.spare]:
             raise InputError(_refusal(unused[0], [config for its_run, _, config in bare if its_run is run]))
     return found
 

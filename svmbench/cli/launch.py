@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -28,7 +27,7 @@ from svmbench.errors import InputError
 from svmbench.kernels.threads import available_cores
 from svmbench.runner.job import Job
 from svmbench.runner.outcome import Outcome
-from svmbench.runner.supervisor import Worker
+from svmbench.runner.supervisor import Worker, WorkerError
 from svmbench.tracking import StoreError
 
 EXTRAS = {"joblib": "joblib", "submitit_local": "submitit", "submitit_slurm": "submitit", "ray": "ray"}
@@ -102,7 +101,7 @@ class Launcher:
         with self._environment(session.destination) as destination:
             task = partial(_run_share, shares, destination, Path.cwd(), os.getpid() if self.is_local else None)
             results = self._launch(task, len(shares))
-        position = {id_: index for index, id_ in enumerate(_identity(job) for job in jobs)}
+        position = {_identity(job): index for index, job in enumerate(jobs)}
         outcomes = (outcome for finished, _ in results for outcome in finished)
         session.outcomes = sorted(outcomes, key=lambda outcome: position[_identity(outcome.job)])
         for outcome in session.outcomes:
@@ -112,6 +111,8 @@ class Launcher:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _launch(self, task: partial, count: int) -> list[tuple[list[Outcome], Exception | None]]:
+        if self.name == "joblib":
+            self.config.hydra.launcher.n_jobs = count  # a process with no share would outlive a killed command
         HydraConfig.instance().set_config(self.config)
         context = HydraContext(self.composer.loader, Callbacks(self.config))
         launcher = Plugins.instance().instantiate_launcher(context, task, self.config)
@@ -120,7 +121,7 @@ class Launcher:
             return [each.return_value for each in returns]
         except Exception as error:
             cause = str(error).strip().partition("\n")[0]
-            raise StoreError(
+            raise WorkerError(
                 f"The {self.name} launcher failed: {type(error).__name__}: {cause}\n"
                 "Finished trials are kept. Add resume=true to run the rest."
             ) from error
@@ -179,5 +180,4 @@ def _end_with(pid: int) -> None:
         parent = psutil.Process(pid)
         while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.5)
-    sys.stderr.flush()
     os._exit(1)

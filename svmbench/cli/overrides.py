@@ -12,12 +12,15 @@ from hydra.core.override_parser.types import Override as HydraOverride
 from hydra.errors import HydraException
 
 from svmbench.errors import InputError
+from svmbench.runner.job import read
 
 MOST_TRIALS = 100_000
 PATHS = ("data.path", "data.test_path", "experiment")  # taken as typed, except that commas may separate several
 TEXTS = (  # taken as typed
     "results_dir",
     "label",
+    "data.separator",
+    "data.decimal",
     "tracking.uri",
     "tracking.experiment",
     "report.title",
@@ -76,8 +79,11 @@ def _names_one_file(text: str) -> bool:
 def _plain_values(key: str, text: str) -> list[Any]:
     """Text that the grammar has no place for unquoted: other alphabets, brackets, `<`, `=`."""
     if text[:1] + text[-1:] in ("[]", "{}"):
-        try:
-            return [yaml.safe_load(re.sub(r":(?! )", ": ", text) if text[0] == "{" else text)]
+        try:  # names stay text: to this loader `no` is a word
+            if text[0] == "[":
+                return [yaml.load(text, yaml.BaseLoader)]
+            pairs = yaml.load(re.sub(r":(?! )", ": ", text), yaml.BaseLoader)
+            return [{name: read(str(value)) for name, value in pairs.items()}]
         except yaml.YAMLError as error:
             raise InputError(f"{key}={text} cannot be read. Put each name in quotes.") from error
     return [text] if "(" in text else list(text.split(","))

@@ -77,6 +77,10 @@ class Progress:
         doing = f"{_describe(job)}: {stage}"
         self._show(f"{doing}, {time.monotonic() - self._began:.0f} s")
 
+    def starting(self, before: Outcome) -> None:
+        if not self._terse:
+            self.explain(before)
+
     def finished(self, outcome: Outcome) -> None:
         self._done, self._began = self._done + 1, time.monotonic()
         if not self._terse:
@@ -95,7 +99,7 @@ class Progress:
             gist = "".join(filter(str.isalpha, message))
             if gist not in earlier and len(earlier) < MOST_MESSAGES:
                 earlier.add(gist)
-                self.say(f"{_describe(job)}: {trial.status}. " + message.replace("\n", "\n  "))
+                self.say(f"{_describe(job)}: {outcome.verdict}. " + message.replace("\n", "\n  "))
 
     def _show(self, doing: str) -> None:
         now = time.monotonic()

@@ -12,7 +12,7 @@ from svmbench.runner.job import Job, digest
 from svmbench.runner.outcome import Outcome
 from svmbench.runner.supervisor import Worker, WorkerError
 from svmbench.runner.sweep import Sweep
-from svmbench.tracking import Store
+from svmbench.tracking import Store, StoreError
 from svmbench.tracking.connection import import_mlflow
 from svmbench.trial import Trial
 
@@ -22,7 +22,7 @@ SLOW_FIT = 0.5  # seconds; such a trial is logged at once, and a quicker one whi
 @cache
 def importing_mlflow() -> Thread:
     """The import, begun at the first call. It has a thread so that this one can attend to the worker."""
-    thread = Thread(target=import_mlflow)
+    thread = Thread(target=import_mlflow, kwargs={"lean": True})
     thread.start()
     return thread
 
@@ -34,26 +34,8 @@ class Session:
         self.destination = destination
         self.store = Store(destination.uri, destination.results_dir)
         self.outcomes: list[Outcome] = []
-        self._unlogged: list[int] = []  # positions in `outcomes`
-
-    def run(self, jobs: Sequence[Job], worker: Worker, progress: Progress) -> None:
-        worker.on_tick = progress.tick
-        self.open(jobs, worker, progress)
-        sweep = Sweep(worker, jobs, self._reusable() if self.destination.resume else {}, self._flush)
-        try:
-            for outcome in sweep:
-                self._keep(outcome)
-                progress.finished(outcome)
-                if outcome.trial.metrics.get("fit_seconds", SLOW_FIT) >= SLOW_FIT:
-                    self._flush()
-        except KeyboardInterrupt:
-            worker.stop()
-            if sweep.underway:
-                self._keep(sweep.underway.cut_short("interrupted", "Stopped by Ctrl-C."))
-            raise
-        finally:
-            worker.stop()
-            self._flush()
+        self._unlogged: list[int] = []  # positions in `outcomes` of trials that are on disk but not yet in MLflow
+        self._store_failure: StoreError | None = None
 
     def open(self, jobs: Sequence[Job], worker: Worker, progress: Progress) -> None:
         """Connect to the store while the worker reads the data and tries each solver's options.
@@ -61,6 +43,7 @@ class Session:
         Data that is refused leaves no store behind. A crash here is left for the trial to meet again and record.
         """
         solvers = {digest(job.solver, job.kernel["name"]): job for job in jobs}
+        worker.on_tick = progress.tick
         worker.ask("load", jobs[0])
         worker.ask("get_ready", jobs[0], list(solvers.values()))
         importing = importing_mlflow()
@@ -74,13 +57,33 @@ class Session:
             with suppress(WorkerError):
                 worker.answer()
 
+    def run(self, jobs: Sequence[Job], worker: Worker, progress: Progress) -> None:
+        """A store that fails ends the sweep, but only once the trial underway is safe on disk."""
+        self.open(jobs, worker, progress)
+        known = self._reusable() if self.destination.resume else {}
+        sweep = Sweep(worker, jobs, known, beforehand=progress.starting, meanwhile=self._flush)
+        try:
+            for outcome in sweep:
+                self._keep(outcome)
+                progress.finished(outcome)
+                if outcome.trial.metrics.get("fit_seconds", SLOW_FIT) >= SLOW_FIT:
+                    self._flush()
+                if self._store_failure:
+                    break
+        except KeyboardInterrupt:
+            if sweep.underway:
+                self._keep(sweep.underway.cut_short("interrupted", "Stopped by Ctrl-C."))
+            raise
+        finally:
+            worker.stop()
+            self._flush()
+            if self._store_failure:
+                raise self._store_failure
+
     def _reusable(self) -> dict[str, Trial]:
         stored = self.store.read(self.destination.experiment, curves=True)
-        return {
-            trial.tags["svmbench.key"]: trial
-            for trial in stored
-            if trial.status not in ("failed", "interrupted") and "svmbench.key" in trial.tags
-        }
+        whole = [trial for trial in stored if trial.status not in ("failed", "interrupted")]
+        return {trial.tags["svmbench.key"]: trial for trial in whole if "svmbench.key" in trial.tags}
 
     def _keep(self, outcome: Outcome) -> None:
         if not outcome.reused:
@@ -89,6 +92,11 @@ class Session:
         self.outcomes.append(replace(outcome, predictor=None))
 
     def _flush(self) -> None:
+        if self._store_failure:
+            return
         positions, self._unlogged = self._unlogged, []
-        for position, trial in zip(positions, self.store.flush(), strict=False):
-            self.outcomes[position] = replace(self.outcomes[position], trial=trial)
+        try:
+            for position, trial in zip(positions, self.store.flush(), strict=False):
+                self.outcomes[position] = replace(self.outcomes[position], trial=trial)
+        except StoreError as failure:
+            self._store_failure = failure

@@ -153,9 +153,7 @@ def _was_stopped(group: Group) -> bool:
 
 
 def _statuses(group: Group) -> str:
-    """With no model to check, a solver's own word that it converged is not repeated."""
-    trials = [outcome.trial for outcome in group]
-    counts = Counter("unchecked" if t.status == "converged" and "primal" not in t.metrics else t.status for t in trials)
+    counts = Counter(outcome.verdict for outcome in group)
     return ", ".join(status if len(counts) == 1 else f"{count} {status}" for status, count in counts.most_common())
 
 

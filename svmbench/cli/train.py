@@ -81,8 +81,8 @@ def _summarise(plan: Plan, session: Session) -> None:
         for part in (tables.ratios if plan.ratios else tables.summary)(session.outcomes):
             out.print(part, soft_wrap=isinstance(part, str))
     print("", *map(str.rstrip, drawn.get().splitlines()), sep="\n")
-    if (missing := len(plan.jobs) - sum(each.trial.status != "interrupted" for each in session.outcomes)) > 0:
-        print(f"{missing:,} of {len(plan.jobs):,} trials did not finish. Add resume=true to run only those.")
+    if (done := sum(outcome.trial.status != "interrupted" for outcome in session.outcomes)) < len(plan.jobs):
+        print(f"Stopped after {done:,} of {len(plan.jobs):,} trials. Add resume=true to run only what is missing.")
 
 
 def _conclude(plan: Plan, session: Session, trials: list[Trial]) -> None:

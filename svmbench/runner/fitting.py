@@ -1,5 +1,6 @@
 """Calling a job's solver: a rehearsal off the record, and the timed fit and prediction."""
 
+import math
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,6 +27,7 @@ from svmbench.solvers.certify import certify
 OWN_GRACE, OUTSIDE_GRACE = 20.0, 1.0
 LEAST_ALLOWANCE = 10.0  # for the untimed work that a short time limit should not starve
 IMPORT_ALLOWANCE = 60.0
+REHEARSAL_SECONDS = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +65,12 @@ class Solver:
             custom.load(self._job.solver["_target_"])
             self._stages.enter("warming up")
             return
-        self._stages.enter("warming up")
         X = np.random.default_rng(0).normal(size=(60, 4))
         y = np.where(X[:, 0] + 0.3 * np.sin(9 * X[:, 1]) > 0, 1.0, -1.0)
         problem = Problem(sparse.csr_array(X) if is_sparse else X, y, 1.0, Kernel(self._job.kernel["name"], 0.2))
         try:
-            solution = self._solve(problem, posing.budget(replace(self._job, tol=1e-3), Clock(0.02, tracing=True)))
+            with self._stages.timed("warming up", REHEARSAL_SECONDS, math.inf, tracing=True) as clock:
+                solution = self._solve(problem, posing.budget(replace(self._job, tol=1e-3), clock))
         except InputError:
             raise
         except Exception:  # the real fit will meet the same fault, and its trial will record it
@@ -91,7 +93,7 @@ class Solver:
 
     def predict(self, problem: Problem, solution: Solution, X: Matrix) -> tuple[np.ndarray, float]:
         """Decision values, and the seconds they took. Outside code gets a time limit here too."""
-        limit = max(self._job.time_limit, LEAST_ALLOWANCE) if self._is_outside else np.inf
+        limit = max(self._job.time_limit, LEAST_ALLOWANCE) if self._is_outside else math.inf
         with self._stages.timed("predicting", limit, OUTSIDE_GRACE) as clock:
             return self._decide(problem, solution, X), clock.seconds
 

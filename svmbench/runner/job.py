@@ -137,6 +137,6 @@ def _check_solver(solver: Mapping[str, Any], defaults: Mapping[str, Any], kernel
 
 def _label(solver: Mapping[str, Any], defaults: Mapping[str, Any]) -> str:
     """The solver's name, and the options that were changed."""
-    name = solver["_target_"].rpartition(".")[2] if solver["name"] == "custom" else solver["name"]
+    name = solver["_target_"] if solver["name"] == "custom" else solver["name"]
     changed = [key for key in solver if key not in SOLVER_FACTS and (key, solver[key]) not in defaults.items()]
     return " ".join([name, *(f"{key}={spell(solver[key])}" for key in changed)])

@@ -23,6 +23,12 @@ class Outcome:
     predictor: Predictor | None = None
     reused: bool = False  # the trial was already in the store
 
+    @property
+    def verdict(self) -> str:
+        """The status to show. With no model to check, a solver's own word that it converged is not repeated."""
+        is_unchecked = self.trial.status == "converged" and "primal" not in self.trial.metrics
+        return "unchecked" if is_unchecked else self.trial.status
+
     def cut_short(self, status: str, message: str, seconds: float | None = None) -> Outcome:
         return replace(
             self, trial=amended(self.trial, {"fit_seconds": seconds}, {"status": status, "message": message})

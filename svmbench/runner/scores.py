@@ -17,9 +17,9 @@ def classification(y: np.ndarray, decision: np.ndarray) -> dict[str, float]:
     """The test metrics that have a meaning for these labels and values."""
     of_positives, of_negatives = decision[y > 0], decision[y < 0]
     positives, negatives = len(of_positives), len(of_negatives)
-    true_positives, true_negatives = np.count_nonzero(of_positives >= 0), np.count_nonzero(of_negatives < 0)
+    true_positives, true_negatives = int((of_positives >= 0).sum()), int((of_negatives < 0).sum())
     false_positives, false_negatives = negatives - true_negatives, positives - true_positives
-    scores = {
+    scores: dict[str, float] = {
         "accuracy": accuracy(y, decision),
         "true_positives": true_positives,
         "false_positives": false_positives,

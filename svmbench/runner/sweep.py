@@ -17,6 +17,7 @@ class Sweep:
     worker: Worker
     jobs: Sequence[Job]
     known: Mapping[str, Trial] = field(default_factory=dict)  # by `svmbench.key`: trials that need not run again
+    beforehand: Callable[[Outcome], object] = lambda before: None  # told of each trial just before its fit
     meanwhile: Callable[[], object] = lambda: None
     underway: Outcome | None = None  # the trial being measured, as far as it is known
 
@@ -34,6 +35,7 @@ class Sweep:
                 continue
             stored = self.known.get(before.trial.tags["svmbench.key"])
             if not stored:
+                self.beforehand(before)
                 self.worker.ask("measure")
             if prepared_ahead := following is not None:
                 self.worker.ask("prepare", following)

@@ -1,4 +1,5 @@
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from commands import MEANS, plan
@@ -27,13 +28,27 @@ def test_each_solver_has_its_own_seeds_until_they_are_overridden():
 def test_solver_picks_runs_and_plus_solver_adds_one():
     assert counts("experiment=lab_report", "solver=libsvm,ipm") == {"libsvm": 3, "ipm": 10}
     added = counts("experiment=lab_report", "+solver=custom", MEANS[1])
-    assert added == counts("experiment=lab_report") + Counter(Means=10)
+    assert added == counts("experiment=lab_report") + Counter({"student_solvers.Means": 10})
+
+
+def test_picking_a_solver_leaves_the_settings_of_the_others_unused(tmp_path):
+    (tmp_path / "a.yaml").write_text("solver: [smo, custom]\nsolver._target_: mine.Mine")
+    (tmp_path / "b.yaml").write_text("runs: [{C: 1}, {C: 2}]")
+    assert counts(f"experiment={tmp_path / 'a.yaml'}", "solver=smo") == {"smo": 1}
+    assert counts(f"experiment={tmp_path / 'b.yaml'}", "solver=gd") == {"gd": 2}
 
 
 def test_another_choice_drops_the_settings_of_the_old():
     assert {job.data["name"] for job in plan("experiment=grid", "data=mnist").jobs} == {"mnist"}
     assert len(plan("experiment=grid", "kernel=linear").jobs) == 6 * 3
     assert {job.kernel["sigma"] for job in plan("experiment=mnist_rbf", "kernel.gamma=0.02").jobs} == {None}
+
+
+def test_the_documented_file_plans(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "experiments.md").read_text(encoding="utf-8")
+    (tmp_path / "mine.yaml").write_text(page.split("```yaml")[1].split("```")[0])
+    expected = {"smo": 15, "gd": 15, "smo without shrinking": 15, "libsvm": 6}
+    assert counts(f"experiment={tmp_path / 'mine.yaml'}") == expected
 
 
 def test_speed_skips_what_is_absent(tmp_path, monkeypatch):

@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from commands import finished, plan
+from commands import MEANS, finished, plan, started, wait_until
 from mlflow_server import MlflowServer
 
 from svmbench.cli.launch import share_out
@@ -49,6 +49,20 @@ def test_a_launcher_gives_the_serial_results_with_the_threads_divided(launcher, 
         assert ours.metrics["primal"] == pytest.approx(theirs.metrics["primal"], rel=1e-9)
         assert ours.tags["svmbench.threads"] == ours.params["threads"] == str(max(available_cores() // 6, 1))
     assert len({trial.tags["svmbench.sweep"] for trial in launched}) == 1
+
+
+def test_a_server_that_goes_away_ends_the_sweep_and_loses_no_trial(server, tmp_path):
+    words = [*MEANS, "-m", "+solver.fault=none,wait", "data.n=200", "seed=1,2", f"tracking.uri={server.uri}"]
+    (tmp_path / "hang").touch()
+    with started(*words, cwd=tmp_path) as process:
+        wait_until((tmp_path / "hanging").exists)
+        server.kill()
+        (tmp_path / "hang").unlink()
+        out, err = process.communicate(timeout=300)
+    server.start()
+    assert process.returncode == 1 and "Stopped after 3 of 4" in out and "resume=true" in err
+    assert "Traceback" not in err
+    assert len(Store.open(server.uri, tmp_path / "results").read("svmbench")) == 3
 
 
 def test_a_seeds_trials_stay_together_unless_workers_would_idle():

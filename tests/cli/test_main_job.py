@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from commands import finished
 
@@ -85,6 +86,24 @@ def test_a_solver_of_another_problem_is_measured_on_that_one(tmp_path, monkeypat
     assert lab.tags["svmbench.problem"] != sgd.tags["svmbench.problem"]
     assert "dual" not in sgd.metrics and 0 < sgd.metrics["optimum"] < sgd.metrics["primal"]
     assert "gd_lab solves another problem" in capsys.readouterr().out
+
+
+def test_the_first_seed_keeps_pictures_of_its_model(public_data, tmp_path, monkeypatch):
+    if not (public_data / "mnist").is_dir():
+        pytest.skip("needs MNIST")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SVMBENCH_DATA", str(public_data))
+    assert main(["-m", "data=moons,mnist", "data.limit=300", "kernel=poly", "seed=1,2"]) == 0
+    store = Store.open(None, tmp_path / "results")
+    moons, second_seed, digits, _ = trials = store.read()
+    assert {trial.status for trial in trials} == {"converged"} and not store.details(second_seed)
+    boundary, wrong = store.details(moons)["boundary"], store.details(digits)["misclassified"]
+    assert len(boundary["support"]) == moons.metrics["n_support"]
+    columns, rows = (np.searchsorted(boundary[axis], np.array(boundary["points"])[:, i]) for i, axis in enumerate("xy"))
+    agreement = np.mean(np.sign(np.array(boundary["decision"])[rows, columns]) == boundary["labels"])
+    assert agreement == pytest.approx(moons.metrics["train_accuracy"], abs=0.03)
+    assert len(wrong["images"]) == digits.metrics["false_positives"] + digits.metrics["false_negatives"] > 0
+    assert all(true != predicted for true, predicted in zip(wrong["true"], wrong["predicted"], strict=True))
 
 
 def test_a_bad_solver_option_is_refused_before_anything_trains(tmp_path, monkeypatch, capsys):

@@ -109,9 +109,10 @@ def test_paths_need_no_quotes(name, tmp_path, monkeypatch):
 def test_labels_need_no_quotes(tmp_path):
     (tmp_path / "a.csv").touch()
     words = "data.label=价格 (元)", "data.positive=[猫,狗]", "data.negative=<=50K", "class_weight={猫:2}"
+    words += "data.separator=;", "data.decimal=,"
     [job] = plan("data=file", f"data.path={tmp_path / 'a.csv'}", *words).jobs
     assert (job.data["label"], job.data["positive"], job.data["negative"]) == ("价格 (元)", ["猫", "狗"], "<=50K")
-    assert job.class_weight == {"猫": 2}
+    assert (job.class_weight, job.data["separator"], job.data["decimal"]) == ({"猫": 2}, ";", ",")
 
 
 def test_a_test_file_implies_its_split(tmp_path):
@@ -125,7 +126,7 @@ def test_a_group_key_goes_to_the_choices_that_have_it():
     assert values(["kernel=linear,rbf", "kernel.gamma=1,2"], "kernel.gamma") == [None, "1", "2"]
     smo, custom = plan("solver=smo,custom", MEANS[1], "solver.newton=false", "+solver.fault=none").jobs
     assert (smo.label, smo.solver["_target_"]) == ("smo newton=false", "svmbench.solvers.smo.solve")
-    assert (custom.label, custom.options) == ("Means fault=none", {"fault": "none"})
+    assert (custom.label, custom.options) == ("student_solvers.Means fault=none", {"fault": "none"})
 
 
 def test_an_override_that_a_solver_ignores_is_pointed_out():
