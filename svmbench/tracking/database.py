@@ -65,7 +65,8 @@ def _empty_store() -> bytes:
     """A store with no runs. MLflow takes a second to make one, so it is kept in the user's cache."""
     kept = platformdirs.user_cache_path("svmbench") / f"empty-mlflow-{mlflow.__version__}.db"
     with suppress(OSError):
-        return kept.read_bytes()
+        if exists(kept):
+            return kept.read_bytes()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # MLflow keeps the file open
         made = Path(folder, "mlflow.db")
         mlflow.MlflowClient(sqlite_uri(made))
