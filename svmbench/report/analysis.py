@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from svmbench.report.comparison import Comparison, compare
-from svmbench.report.study import Result, Task, arrange, group
+from svmbench.report.study import Result, Task, arrange, group, solver_rank
 from svmbench.report.sweeps import Sweep, find_sweeps
 from svmbench.trial import Trial
 
@@ -26,7 +26,7 @@ class Analysis:
 
     @cached_property
     def by_label(self) -> dict[str, list[Result]]:
-        return group((result for _, result in self.results), lambda result: result.label)
+        return group(sorted((result for _, result in self.results), key=solver_rank), lambda result: result.label)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
@@ -48,6 +48,11 @@ class Analysis:
         """The tasks outside every sweep."""
         swept = {task for sweep in self.sweeps for task in sweep.tasks}
         return [task for task in self.tasks if task not in swept]
+
+    @cached_property
+    def summarised(self) -> list[Task]:
+        """The tasks that are only counted and tabulated."""
+        return [task for task in self.tasks if task not in self.discussed]
 
     @property
     def discussed(self) -> list[Task]:

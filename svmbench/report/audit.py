@@ -1,7 +1,7 @@
 """Whether a report folder still says what its trials say. The folder is data: nothing in it is run or rendered."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from itertools import zip_longest
@@ -12,12 +12,11 @@ from svmbench.report import folder, trial_table
 from svmbench.report.analysis import Analysis
 from svmbench.report.document import Document
 from svmbench.report.figures import Drawing
-from svmbench.report.markup import from_csv
 from svmbench.report.page import parser
 from svmbench.trial import Trial
 
 LARGEST_FILE = 200 * 2**20
-FIGURE = re.compile(r"[-+−]?\d+(?:\.\d+)?(?:e[-+−]?\d+)?|[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+NUMERAL = re.compile(r"[-+−]?\d+(?:\.\d+)?(?:e[-+−]?\d+)?|[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 SENTENCE_END = re.compile(r"(?<=\.) |(?<=。)")
 CELL = " | "
 
@@ -49,15 +48,15 @@ def audit(directory: Path) -> Audit:
         return found
 
     expected = _Passages.of(parser().render(markdown))
-    for name, own in {"report.md": markdown, "report.html": "", **document.table_files()}.items():
+    tables = document.table_files()
+    for name in ("report.md", "report.html", *tables):
         if (text := _read(directory, name)) is None:
             found.absent.append(name)
-        elif name.startswith("tables/"):
-            found.altered += _changed_lines(name, own, text)
+        elif name in tables:
+            found.altered += _first_change(name, tables[name].splitlines(), text.splitlines())
         else:
-            _compare_passages(
-                name, expected, _Passages.of(parser().render(text) if name == "report.md" else text), found
-            )
+            page = parser().render(text) if name == "report.md" else text
+            _compare_passages(name, expected, _Passages.of(page), found)
     return found
 
 
@@ -73,13 +72,10 @@ def _read(directory: Path, name: str) -> str | None:
         raise InputError(f"Cannot read {path} as UTF-8 text: {error}. Ask for a fresh copy.") from error
 
 
-def _changed_lines(name: str, expected: str, actual: str) -> Iterator[str]:
-    def lines(text: str) -> list[str]:
-        return [",".join(row) for row in from_csv(text)] if name.endswith(".csv") else text.splitlines()
-
-    for own, line in zip_longest(lines(expected), lines(actual), fillvalue=""):
-        if own != line:
-            yield f"{name} has '{line}' where the trials give '{own}'."
+def _first_change(name: str, expected: Iterable[str], actual: Iterable[str]) -> Iterator[str]:
+    for own, row in zip_longest(expected, actual, fillvalue=""):
+        if own != row:
+            yield f"{name} has '{row}' where the trials give '{own}'."
             return
 
 
@@ -87,35 +83,33 @@ def _compare_passages(name: str, expected: "_Passages", actual: "_Passages", fou
     """Authors may add and remove text, but what keeps a computed sentence's words or table's header must match."""
     tables = {header: rows for header, *rows in expected.tables}
     known = {*expected.sentences, *(row for table in expected.tables for row in table)}
-    patterns = {FIGURE.sub("#", passage) for passage in known}
+    patterns = {NUMERAL.sub("#", passage) for passage in known}
     passages = list(actual.sentences)
     for header, *rows in actual.tables:
-        if header not in tables:
+        if header in tables:
+            found.altered += _first_change(name, tables[header], rows)
+        else:
             passages += rows
-        elif wrong := next(
-            ((row, own) for row, own in zip_longest(rows, tables[header], fillvalue="") if row != own), None
-        ):
-            found.altered.append(f"{name} has the row '{wrong[0]}' where the trials give '{wrong[1]}'.")
     for passage in passages:
-        if passage in known or not FIGURE.search(passage):
+        if passage in known or not NUMERAL.search(passage):
             continue
-        if FIGURE.sub("#", passage) in patterns:
+        if NUMERAL.sub("#", passage) in patterns:
             found.altered.append(f"{name} says '{passage}', and the trials give other numbers.")
-        elif passage not in found.unchecked:
+        else:
             found.unchecked.append(passage)
 
 
 class _Passages(HTMLParser):
     """The sentences and table rows of a page, less formulas, figure captions, and table and figure numbers."""
 
-    LABEL = re.compile(r"(Table|Figure|表|图) \d+")
+    LABEL = re.compile(r"(Table|Figure|表|图) A?\d+")
 
     def __init__(self) -> None:
         super().__init__()
         self.sentences: list[str] = []
         self.tables: list[list[str]] = []
         self._text = ""
-        self._in_formula = False
+        self._in_formula = self._in_caption = False
 
     @classmethod
     def of(cls, html: str) -> "_Passages":
@@ -129,7 +123,7 @@ class _Passages(HTMLParser):
         if tag == "table":
             self.tables.append([])
         if tag in ("p", "li", "tr"):
-            self._text = ""
+            self._text, self._in_caption = "", False
 
     def handle_data(self, data: str) -> None:
         if not self._in_formula:
@@ -139,9 +133,11 @@ class _Passages(HTMLParser):
         self._in_formula = False
         if tag in ("td", "th"):
             self._text += CELL
+        elif tag == "strong":
+            self._in_caption = bool(re.fullmatch(r"(Figure|图) \d+", self._text))
         elif tag in ("p", "li", "tr"):
             text, self._text = " ".join(self._text.split()), ""
             if tag == "tr" and self.tables:
                 self.tables[-1].append(text.removesuffix(CELL.rstrip()).strip())
-            elif not re.match(r"(Figure|图) \d+ ", text):
+            elif not self._in_caption:
                 self.sentences += filter(None, map(str.strip, SENTENCE_END.split(self.LABEL.sub(r"\1", text))))

@@ -2,17 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from statistics import fmean
+from itertools import chain
 
-from svmbench.report import caveats, findings, numbers
+from svmbench.report import caveats, findings, numbers, overall
 from svmbench.report.analysis import Analysis
 from svmbench.report.comparison import Comparison
-from svmbench.report.study import Result, Task, group
+from svmbench.report.study import Result, Task, group, solved
 from svmbench.report.trends import sweep_findings
 from svmbench.report.wording import Wording
 
 MOST_SWEEPS = 6
-MOST_PAIRS = 12
 
 
 def conclude(analysis: Analysis, say: Wording) -> list[tuple[str, str]]:
@@ -21,11 +20,19 @@ def conclude(analysis: Analysis, say: Wording) -> list[tuple[str, str]]:
     paragraphs = [("", say.paragraph(sentences)) for sentences in general]
     for task in analysis.discussed:
         comparisons = analysis.within(task)
-        parts = [_accuracy(task, comparisons, analysis.margin, say), _speed(task, comparisons, say)]
+        parts = [
+            findings.separation(task, say),
+            _accuracy(task, comparisons, analysis.margin, say),
+            _speed(task, comparisons, say),
+        ]
         texts = [say.paragraph(sentences) for sentences in parts]
         paragraphs += [(task.name, say.paragraph(texts))] if task.name else [("", text) for text in texts]
     paragraphs += [("", sweep_findings(sweep, say)) for sweep in analysis.sweeps[:MOST_SWEEPS]]
-    paragraphs += [("", say.paragraph(sentences)) for sentences in _overall(analysis, say)]
+    counted = [
+        chain(overall.accuracy(analysis, say), overall.verdicts(analysis, say)),
+        overall.speed_summary(analysis, say),
+    ]
+    paragraphs += [("", say.paragraph(sentences)) for sentences in counted]
     return [(name, text) for name, text in paragraphs if text]
 
 
@@ -40,13 +47,23 @@ def _standing(analysis: Analysis, say: Wording) -> Iterator[str]:
             return "unchecked" if "unchecked" in endings else "failed"
         return "not_separated" if results[0].is_perceptron else "unconverged"
 
+    def with_share(label: str) -> str:
+        runs = [run for result in analysis.by_label[label] for run in result.runs]
+        return say("standing.share", solver=label, part=sum(not solved(run) for run in runs), count=len(runs))
+
     others = [label for label, results in analysis.by_label.items() if any(one.other_problem for one in results)]
     if others and len(others) < len(analysis.by_label):
         yield say("standing.other_problem", solvers=say.series(others), count=len(others))
     states = group(analysis.by_label, lambda label: state(analysis.by_label[label]))
-    for name in ("converged", "inexact", "unconverged", "not_separated", "unchecked", "failed"):
+    if list(states) == ["converged"]:
+        yield from caveats.convergence(analysis, say)
+        states = {}
+    for name in ("converged", "inexact", "unchecked"):
         if labels := states.get(name):
-            yield say(f"standing.{name}", solvers=say.series(labels), count=len(labels))
+            yield say(f"standing.{name}", solvers=say.series(labels))
+    for name in ("unconverged", "not_separated", "failed"):
+        if labels := states.get(name):
+            yield say(f"standing.{name}", solvers=say.series([with_share(label) for label in labels]))
     yield from caveats.unpaired(analysis, say)
 
 
@@ -69,10 +86,10 @@ def _accuracy(task: Task, comparisons: Sequence[Comparison], margin: float, say:
         yield say(
             f"outcome.{relation}",
             others=say.series([one.second.label for one in members]),
-            points="–".join(dict.fromkeys(numbers.percent(end(gaps)) for end in (min, max))),
+            points=numbers.span(gaps),
             margin=findings.margin_text(margin, say),
         )
-    if idle := [result.label for result in scores if _no_better_than_baseline(result)]:
+    if idle := [result.label for result in scores if findings.no_better_than_baseline(result)]:
         yield say("outcome.no_better", solvers=say.series(idle))
 
 
@@ -85,16 +102,10 @@ def _relation(comparison: Comparison) -> str:
     return "inconclusive" if comparison.accuracy_verdict == "inconclusive" else "equivalent"
 
 
-def _no_better_than_baseline(result: Result) -> bool:
-    return bool(result.accuracy and result.accuracy.value <= (result.summary("majority_accuracy") or 0) + 1e-9)
-
-
 def _speed(task: Task, comparisons: Sequence[Comparison], say: Wording) -> Iterator[str]:
     fair = [comparison for comparison in comparisons if comparison.log_ratio and not comparison.obstacles]
     if not fair:
-        yield findings.times(task.results, say)
-        if because := findings.why_unranked(comparisons, say):
-            yield say("finding.unranked", because=because)
+        yield findings.times(task.results, comparisons, say)
         return
     clauses = []
     for comparison in fair[: findings.MOST_SENTENCES]:
@@ -103,50 +114,3 @@ def _speed(task: Task, comparisons: Sequence[Comparison], say: Wording) -> Itera
         names = {"faster": findings.timed_name(faster, say), "slower": findings.timed_name(slower, say)}
         clauses.append(say(f"outcome.speed_{comparison.speed_verdict}", ratio=numbers.factor(advantage.value), **names))
     yield say("outcome.speed", clauses=say.clauses(clauses))
-
-
-def _overall(analysis: Analysis, say: Wording) -> Iterator[Iterator[str]]:
-    """For tasks too many to discuss: each is compared on its own, and only the outcomes are counted."""
-    discussed = analysis.discussed
-    tasks = [task for task in analysis.tasks if task not in discussed]
-    comparisons = [comparison for task in tasks for comparison in analysis.within(task)]
-    yield _overall_accuracy(tasks, comparisons, say)
-    pairs = list(group(comparisons, lambda comparison: (comparison.first.label, comparison.second.label)).values())
-    yield (sentence for members in pairs[:MOST_PAIRS] for sentence in _overall_speed(members, say))
-
-
-def _overall_accuracy(tasks: list[Task], comparisons: list[Comparison], say: Wording) -> Iterator[str]:
-    def span(metric: str) -> str:
-        means = [fmean(result.values(metric)) for result in scored]
-        return "–".join(dict.fromkeys(f"{numbers.percent(end(means))}%" for end in (min, max)))
-
-    if not (scored := [result for task in tasks for result in task.results if result.scored]):
-        return
-    yield say("overall.accuracy", count=len(tasks), accuracy=span("accuracy"), baseline=span("majority_accuracy"))
-    if idle := sum(map(_no_better_than_baseline, scored)):
-        yield say("overall.no_better", count=idle, total=len(scored))
-    if not (gaps := [(abs(one.difference.value), one) for one in comparisons if one.difference]):
-        return
-    gap, widest = max(gaps, key=lambda pair: pair[0])
-    names = {"first": widest.first.label, "second": widest.second.label, "problem": widest.task.name}
-    yield say("overall.widest", gap=numbers.percent(gap), **names) if gap else say("overall.identical")
-    if verdicts := Counter(one.accuracy_verdict for _, one in gaps if one.accuracy_verdict != "too_few"):
-        outcomes = [say(f"overall.{verdict}", count=count) for verdict, count in verdicts.most_common()]
-        yield say("overall.verdicts", count=verdicts.total(), outcomes=say("join.comma").join(outcomes))
-
-
-def _overall_speed(members: list[Comparison], say: Wording) -> Iterator[str]:
-    fair = [comparison for comparison in members if not comparison.obstacles]
-    ratios = [comparison.log_ratio.value for comparison in fair if comparison.log_ratio]
-    if not ratios:
-        if because := findings.why_unranked(members, say):
-            yield say("overall.unranked", first=members[0].first.label, second=members[0].second.label, because=because)
-        return
-    sides = [[one.first for one in fair], [one.second for one in fair]]
-    if fmean(ratios) < 0:
-        sides, ratios = sides[::-1], [-ratio for ratio in ratios]
-    first, second = (findings.timed_name(min(side, key=lambda result: result.converged), say) for side in sides)
-    ends = {"low": numbers.factor(min(ratios)), "high": numbers.factor(max(ratios))}
-    yield say(
-        "overall.speed", count=len(ratios), ratio=numbers.factor(fmean(ratios)), first=first, second=second, **ends
-    )

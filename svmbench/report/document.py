@@ -11,7 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from svmbench.errors import InputError
-from svmbench.report import caveats, claims, findings, introduction, setting
+from svmbench.report import caveats, claims, findings, introduction, overall, setting
 from svmbench.report.analysis import Analysis
 from svmbench.report.conclusion import conclude
 from svmbench.report.figures import Drawing
@@ -20,11 +20,10 @@ from svmbench.report.markup import Markdown, code_block, to_markdown
 from svmbench.report.page import to_html
 from svmbench.report.study import Task, tag
 from svmbench.report.table import Table
-from svmbench.report.tables import result_tables
+from svmbench.report.tables import LONG_TABLE, result_tables
 from svmbench.report.wording import Wording
 
 TEMPLATES = Path(__file__).with_name("templates")
-LONG_TABLE = 16  # rows; longer tables of results go to the appendix
 MOVABLE = ("problems", "accuracy", "time", "optimality", "perceptron", "differences", "speed")
 
 
@@ -35,11 +34,12 @@ class Document:
         self, analysis: Analysis, heading: Heading, drawings: Sequence[Drawing], template: Path | None = None
     ) -> None:
         self.analysis, self.heading, self.drawings, self.say = analysis, heading, drawings, Wording(heading.lang)
-        is_page = template is not None and ".html" in template.suffixes
-        self._page_template, self._text_template = (template, None) if is_page else (None, template)
+        self._page_template = template if template and ".html" in template.suffixes else None
+        self._text_template = None if self._page_template else template
         self.claims = claims.judge_claims(analysis, self.say)
         self.tables = {table.name: table for table in self._tables() if table.rows}
-        self._numbers: dict[str, list[str]] = {"table": [], "figure": []}
+        self._appendix = [name for name in MOVABLE if name in self.tables and len(self.tables[name].rows) > LONG_TABLE]
+        self._placed: dict[str, dict[str, str]] = {"table": {}, "figure": {}}  # name -> label
 
     def _tables(self) -> Iterator[Table]:
         for build in (setting.problems_table, setting.solvers_table, setting.machine_table):
@@ -65,30 +65,36 @@ class Document:
     def _context(self) -> dict[str, Any]:
         analysis, say = self.analysis, self.say
 
-        def each_task(sentences: Callable[[Task], Iterable[str]]) -> list[tuple[str, str]]:
-            return [(task.name, text) for task in analysis.discussed if (text := say.paragraph(sentences(task)))]
+        def discuss(each: Callable[[Task], Iterable[str]], rest: Iterable[str] = ()) -> list[tuple[str, str]]:
+            named = [*((task.name, each(task)) for task in analysis.discussed), ("", rest)]
+            return [(name, text) for name, sentences in named if (text := say.paragraph(sentences))]
 
-        appendix = [name for name in MOVABLE if name in self.tables and len(self.tables[name].rows) > LONG_TABLE]
         return {
             **vars(self.heading),
             "say": say,
             "table": self._table,
-            "tables_here": lambda *names: _blocks(self._table(name) for name in names if name not in appendix),
+            "tables_here": lambda *names: _blocks(self._table(name) for name in names if name not in self._appendix),
             "figures": lambda *kinds: _blocks(map(self._figures, kinds)),
             "refer": self._refer,
-            "paragraphs": lambda named: _blocks(self._paragraph(*pair) for pair in named),
+            "paragraphs": self._paragraphs,
             "tables": self.tables,
-            "appendix": appendix,
+            "appendix": self._appendix,
             "aim": introduction.aim(analysis, say, checks_lab=bool(self.claims)),
             "methods": introduction.methods(analysis, say),
             "data": setting.data_paragraphs(analysis, say),
             "statistics": setting.statistics_paragraph(analysis, say),
-            "accuracy": each_task(lambda task: findings.accuracy(task, say)),
+            "accuracy": discuss(lambda task: findings.accuracy(task, say), overall.accuracy(analysis, say)),
+            "times": overall.time_range(analysis, say),
             "convergence": say.paragraph(caveats.convergence(analysis, say)),
-            "agreement": each_task(lambda task: findings.agreement(task, say)),
+            "optima": discuss(lambda task: [*findings.separation(task, say), *findings.agreement(task, say)]),
             "other_problems": say.paragraph(caveats.other_problems(analysis, say)),
-            "differences": each_task(lambda task: findings.differences(analysis.within(task), analysis.margin, say)),
-            "speeds": each_task(lambda task: findings.speeds(task, analysis.within(task), say)),
+            "differences": discuss(
+                lambda task: findings.differences(analysis.within(task), analysis.margin, say),
+                overall.widest_difference(analysis, say),
+            ),
+            "speeds": discuss(
+                lambda task: findings.speeds(task, analysis.within(task), say), overall.speeds(analysis, say)
+            ),
             "conclusion": conclude(analysis, say),
             "claims": claims.claims_summary(self.claims, say),
             "commands": code_block(self._commands()),
@@ -102,14 +108,20 @@ class Document:
         options += ["--margin", f"{heading.margin:g}"] * (heading.margin != 1)
         return [*commands, shlex.join(["svmbench", "report", *options])]
 
-    def _paragraph(self, task: str, text: str) -> str:
-        lead = f"**{to_markdown(self.say('label.problem', name=task))}** " if task else ""
-        return lead + to_markdown(text)
+    def _paragraphs(self, named: list[tuple[str, str]], opening: str = "") -> Markdown:
+        """Paragraphs headed by their task's name. The opening sentences join the first, if it has no name."""
+        if named and not named[0][0]:
+            opening, named = self.say.paragraph([opening, named[0][1]]), named[1:]
+        return _blocks(
+            f"**{to_markdown(self.say('label.problem', name=name))}** " * bool(name) + to_markdown(text)
+            for name, text in [("", opening), *named]
+        )
 
     def _label(self, kind: str, name: str) -> str:
-        if name not in self._numbers[kind]:
-            self._numbers[kind].append(name)
-        return self.say(f"label.{kind}", number=self._numbers[kind].index(name) + 1)
+        """Numbers follow the order of appearance, and the appendix counts on its own."""
+        placed, appended = self._placed[kind], self._appendix if kind == "table" else []
+        number = f"A{appended.index(name) + 1}" if name in appended else len(placed.keys() - appended) + 1
+        return placed.setdefault(name, self.say(f"label.{kind}", number=number))
 
     def _table(self, name: str) -> Markdown:
         """The table with its caption and note, or nothing when the runs do not call for it."""
@@ -131,7 +143,7 @@ class Document:
         for key in keys:
             kind, name = key.split("_", 1)
             names = [name] if kind == "table" else [drawing.name for drawing in self._of_kind(name)]
-            if labels := [self._label(kind, name) for name in names if name in self._numbers[kind]]:
+            if labels := [self._placed[kind][name] for name in names if name in self._placed[kind]]:
                 sentences.append(self.say(f"refer.{key}", it=self.say.series(labels), count=len(labels)))
         return self.say.paragraph(sentences)
 

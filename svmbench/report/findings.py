@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from statistics import fmean
+from statistics import fmean, median
 
 from svmbench.report import numbers
 from svmbench.report.comparison import Comparison
@@ -11,6 +11,9 @@ from svmbench.report.study import Result, Task, group, position
 from svmbench.report.wording import Wording
 
 MOST_SENTENCES = 6  # on pairs in one paragraph; the tables hold the rest
+IMBALANCED = 0.7  # the larger class's share
+OVERFITTED = 0.05  # training accuracy less test accuracy
+VISIBLE_GAP = 2e-3  # primal objectives further apart than this call for an explanation
 
 
 def with_interval(estimate: Estimate, say: Wording) -> str:
@@ -48,22 +51,44 @@ def accuracy(task: Task, say: Wording) -> Iterator[str]:
     yield say("finding.accuracy", scores=say.clauses(parts[: 2 * MOST_SENTENCES]), baseline=baseline)
     if len({tuple(map(position, result.scored)) for _, result in scores}) > 1:
         yield say("finding.uneven")
-    balanced = [(recall, result) for _, result in scores if (recall := result.summary("balanced_accuracy"))]
-    if balanced and (task.mean("majority_accuracy") or 0) >= 0.7:
-        low, high = (numbers.percent(end(recall for recall, _ in balanced)) for end in (min, max))
-        yield say("finding.imbalanced", span="–".join(dict.fromkeys([low, high])))
+    balanced = [recall for _, result in scores if (recall := result.summary("balanced_accuracy"))]
+    if balanced and (task.mean("majority_accuracy") or 0) >= IMBALANCED:
+        yield say("finding.imbalanced", span=numbers.span(balanced))
     excess = {one.label: (one.summary("train_accuracy") or 0) - score.value for score, one in scores}
-    if overfitted := [label for label, points in excess.items() if points >= 0.05]:
+    if overfitted := [label for label, points in excess.items() if points >= OVERFITTED]:
         yield say("finding.overfitted", solvers=say.series(overfitted), points=numbers.percent(max(excess.values())))
+
+
+def no_better_than_baseline(result: Result) -> bool:
+    return bool(result.accuracy and result.accuracy.value <= (result.summary("majority_accuracy") or 0) + 1e-9)
 
 
 def agreement(task: Task, say: Wording) -> Iterator[str]:
     solved = [result for result in task.results if result.solved and not result.other_problem]
-    by_split = group((run for result in solved for run in result.runs if "primal" in run.metrics), position)
-    objectives = [[run.metrics["primal"] for run in runs] for runs in by_split.values() if len(runs) > 1]
-    if spreads := [max(values) / min(values) - 1 for values in objectives if min(values) > 0]:
+
+    def spread(objective: str) -> float | None:
+        by_split = group((run for result in solved for run in result.runs if objective in run.metrics), position)
+        values = [[run.metrics[objective] for run in runs] for runs in by_split.values() if len(runs) > 1]
+        return max((max(one) / min(one) - 1 for one in values if min(one) > 0), default=None)
+
+    if (primal := spread("primal")) is not None:
         labels = [result.label for result in solved if result.values("primal")]
-        yield say("finding.agreement", solvers=say.series(labels), spread=numbers.power(max(spreads)))
+        yield say("finding.agreement", solvers=say.series(labels), spread=numbers.power(primal))
+        if (dual := spread("dual")) is not None and primal > max(VISIBLE_GAP, 5 * dual):
+            yield say("finding.dual_agreement", spread=numbers.power(dual))
+
+
+def separation(task: Task, say: Wording) -> Iterator[str]:
+    """Perceptrons that made the same number of updates in every run are spoken of together."""
+    perceptrons = [result for result in task.results if result.is_perceptron and result.scored]
+    for members in group(perceptrons, lambda result: tuple(result.values("total_mistakes"))).values():
+        result, names = members[0], say.series([one.label for one in members])
+        passes = [run.metrics["iterations"] for run in result.scored if run.status == "converged"]
+        key = "finding.separated" if passes else "finding.never_separated"
+        typical = numbers.count(median(passes or result.values("iterations")))
+        yield say(key, solvers=names, part=len(passes), count=len(result.scored), passes=typical)
+        if len(members) > 1:
+            yield say("finding.same_mistakes")
 
 
 def differences(comparisons: Sequence[Comparison], margin: float, say: Wording) -> Iterator[str]:
@@ -95,12 +120,12 @@ def speeds(task: Task, comparisons: Sequence[Comparison], say: Wording) -> Itera
     fair = [comparison for comparison in timed if not comparison.obstacles]
     yield from (speed_sentence(comparison, say) for comparison in fair[:MOST_SENTENCES])
     ranked = {result for comparison in fair for result in (comparison.first, comparison.second)}
-    if because := why_unranked(timed, say):
-        rest = [result for result in task.results if result not in ranked]
-        yield say.paragraph([times(rest, say), say("finding.unranked", because=because)])
+    if why_unranked(timed, say):
+        yield times([result for result in task.results if result not in ranked], timed, say)
 
 
-def times(results: Sequence[Result], say: Wording) -> str:
+def times(results: Sequence[Result], comparisons: Sequence[Comparison], say: Wording) -> str:
+    """Times that are stated and not ranked, with the reason if there were pairs to rank."""
     clauses = [
         say(
             "finding.took" if result.solved or "unchecked" in result.statuses else "finding.stopped",
@@ -110,7 +135,9 @@ def times(results: Sequence[Result], say: Wording) -> str:
         for result in results[: 2 * MOST_SENTENCES]
         if result.log_seconds
     ]
-    return say("finding.times", times=say.clauses(clauses)) if clauses else ""
+    because = why_unranked(comparisons, say)
+    key = "times" if not because else "unranked" if all(one.obstacles for one in comparisons) else "rest_unranked"
+    return say(f"finding.{key}", times=say.clauses(clauses), because=because) if clauses else ""
 
 
 def speed_sentence(comparison: Comparison, say: Wording) -> str:

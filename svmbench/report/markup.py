@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 # Only what could start markup is escaped, so that report.md stays readable: smo_lab and p < 0.05 are left alone.
-MARKDOWN_SPECIAL = re.compile(r"[\\`*|$~#]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|^[-+](?= |-|$)|(?<=^\d)[.)](?= )")
+MARKDOWN_SPECIAL = re.compile(r"[\\`*|$~#]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|^[-+](?= |-|$)")
+LIST_NUMBER = re.compile(r"^\d+(?=[.)]( |$))")
 MARKDOWN_ENTITIES = re.compile(r"<(?! )|&(?=#?\w+;)|^>")
 ENTITIES = {"<": "&lt;", "&": "&amp;", ">": "&gt;"}
 LATEX = str.maketrans(
@@ -29,7 +30,7 @@ def to_markdown(value: object) -> Markdown:
     if isinstance(value, Markdown):
         return value
     line = re.sub(r"[\x00-\x20]+", " ", str(value)).strip()
-    text = MARKDOWN_SPECIAL.sub(r"\\\g<0>", line)
+    text = LIST_NUMBER.sub(r"\g<0>\\", MARKDOWN_SPECIAL.sub(r"\\\g<0>", line))
     return Markdown(MARKDOWN_ENTITIES.sub(lambda found: ENTITIES[found[0]], text))
 
 

@@ -1,7 +1,7 @@
 """How numbers are written. A missing number is an empty string."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from svmbench.report.statistics import Estimate
 
@@ -15,6 +15,11 @@ def _minus(text: str) -> str:
 
 def percent(fraction: float | None) -> str:
     return "" if fraction is None else f"{100 * min(max(fraction, 0.0), 1.0):.2f}"
+
+
+def span(fractions: Sequence[float]) -> str:
+    """From the least to the greatest, in percent."""
+    return "–".join(dict.fromkeys(percent(end(fractions)) for end in (min, max)))
 
 
 def points(fraction: float | None) -> str:

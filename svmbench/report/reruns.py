@@ -1,7 +1,9 @@
 """Whether recorded trials hold when they are run again."""
 
 import math
-from collections.abc import Iterator
+import os
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
 from svmbench.report.study import solved, tag
@@ -17,38 +19,30 @@ SCORE_TOLERANCE = 1e-3
 OBJECTIVE_TOLERANCE = 1e-3
 
 
-def obstacle(trial: Trial, custom_target: str | None, data_folders: list[Path]) -> str | None:
-    """Why a trial is not run again, if it is not."""
+def exemption(trial: Trial, custom_target: str | None) -> str | None:
+    """Why a trial is not to be run again, if it is not."""
     if trial.status in ("timeout", "failed"):
         return f"recorded as {trial.status}, which a rerun need not repeat"
-    if trial.params["solver"] == "custom":
-        target = trial.params.get("solver._target_", "")
-        if custom_target is None or custom_target.rpartition(".")[2] != target.rpartition(".")[2]:
-            return f"the author's own class {target}; to run code that you trust, name it with --solver"
-    for key in PATH_KEYS:
-        if key in trial.params and _find(trial.params[key], data_folders) is None:
-            return f"the data file {_file_name(trial.params[key])} was not found; name its folder with --data-dir"
+    target = trial.params.get("solver._target_", "")
+    named = custom_target is not None and custom_target.rpartition(".")[2] == target.rpartition(".")[2]
+    if trial.params["solver"] == "custom" and not named:
+        return f"the author's own class {target}; to run code that you trust, name it with --solver"
     return None
 
 
-def settings(trial: Trial, data_folders: list[Path], time_limit: float) -> dict[str, str]:
-    """The recorded params, with the files and the time limit that the one who verifies allows."""
+def settings(trial: Trial, data_folders: Sequence[Path], time_limit: float) -> dict[str, str]:
+    """The recorded params, with the data files as they are found here and the verifier's own time limit."""
     paths = {key: spell(str(_find(trial.params[key], data_folders))) for key in PATH_KEYS if key in trial.params}
     return {**trial.params, **paths, "time_limit": spell(time_limit)}
 
 
-def _file_name(recorded: str) -> str:
-    return PureWindowsPath(str(read(recorded))).name  # which takes both kinds of slash
-
-
-def _find(recorded: str, folders: list[Path]) -> Path | None:
-    """Only inside the allowed folders: the recorded path could name any file, or a network share."""
-    path = PureWindowsPath(str(read(recorded)))
-    tails = [(path.name,)] if path.anchor or ".." in path.parts else [path.parts, (path.name,)]
-    candidates = ((folder.resolve(), folder.joinpath(*tail)) for folder in folders for tail in tails)
-    return next(
-        (one.resolve() for root, one in candidates if one.is_file() and one.resolve().is_relative_to(root)), None
-    )
+def _find(recorded: str, folders: Sequence[Path]) -> Path:
+    """An ordinary local file, by the recorded path or by its last part. A network share or a URL is never opened."""
+    text = str(read(recorded))
+    name = PureWindowsPath(text).name  # which takes both kinds of slash
+    tails = [name] if re.match(r"[\\/][\\/?]", text) else [text, name]
+    candidates = [folder / tail for tail in tails for folder in folders]
+    return next(filter(os.path.isfile, candidates), folders[0] / name)
 
 
 def discrepancies(recorded: Trial, rerun: Trial) -> Iterator[str]:

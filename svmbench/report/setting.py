@@ -3,30 +3,38 @@
 import json
 
 from svmbench.report import numbers
-from svmbench.report.analysis import Analysis
+from svmbench.report.analysis import FEW_TASKS, Analysis
 from svmbench.report.findings import margin_text
 from svmbench.report.study import Result, Task, group, independent, position, spell, tag
 from svmbench.report.table import Table
 from svmbench.report.wording import Wording
 
+DESCRIBED = ("random", "moons", "mnist", "fashion_mnist", "file")
 SHARED_OPTIONS = ("tol", "max_iter", "time_limit", "cache_mb", "cv")
 PACKAGES = ("svmbench", "python", "numpy", "numba", "scipy", "scikit-learn", "scikit-learn-intelex")
 
 
-def data_paragraphs(analysis: Analysis, say: Wording) -> list[str]:
-    """One paragraph for each source of data. Sizes that vary between its tasks are left to the table of problems."""
+def data_paragraphs(analysis: Analysis, say: Wording) -> list[tuple[str, str]]:
+    """One paragraph for each source of data. What varies between many tasks is left to the table of problems."""
     paragraphs = []
     for tasks in group(analysis.tasks, lambda task: task.data_name).values():
         sentences = [_source(tasks[0], say)]
+        particular: dict[Task, list[str]] = {task: [] for task in tasks}
         for describe in (_recipe, _classes, _sizes, _protocol, _scaling):
-            versions = {describe(task, say) for task in tasks}
-            sentences += versions if len(versions) == 1 else []
-        paragraphs.append(say.paragraph(sentences))
+            versions = {task: describe(task, say) for task in tasks}
+            if len(set(versions.values())) == 1:
+                sentences.append(versions[tasks[0]])
+            elif describe is not _sizes and len(analysis.tasks) <= FEW_TASKS:
+                for task, version in versions.items():
+                    particular[task].append(version)
+        paragraphs.append(("", say.paragraph(sentences)))
+        paragraphs += [(task.name, text) for task, own in particular.items() if (text := say.paragraph(own))]
     return paragraphs
 
 
 def _source(task: Task, say: Wording) -> str:
-    return say(f"data.{task.settings['data']}", name=task.data_name, summary=task.describe("data_summary"))
+    source = task.settings["data"] if task.settings["data"] in DESCRIBED else "other"
+    return say(f"data.{source}", name=task.data_name, summary=task.describe("data_summary"))
 
 
 def _recipe(task: Task, say: Wording) -> str:
@@ -40,10 +48,14 @@ def _recipe(task: Task, say: Wording) -> str:
     return say.paragraph([say("data.band") * separable, say("data.flips", noise=f"{noise:g}") * (noise > 0)])
 
 
+def _labels(task: Task) -> dict[str, str]:
+    """The user's names for the classes, unless they are just the signs."""
+    labels = {side: task.describe(f"{side}_label") for side in ("negative", "positive")}
+    return {} if list(labels.values()) in (["-1", "1"], ["", ""]) else labels
+
+
 def _classes(task: Task, say: Wording) -> str:
-    negative, positive = task.describe("negative_label"), task.describe("positive_label")
-    plain = task.settings["data"] in ("random", "moons") or not negative
-    return "" if plain else say("data.classes", negative=negative, positive=positive)
+    return say("data.classes", **labels) if (labels := _labels(task)) else ""
 
 
 def _sizes(task: Task, say: Wording) -> str:
@@ -56,14 +68,14 @@ def _protocol(task: Task, say: Wording) -> str:
     share = 100 * float(task.settings.get("split.train_fraction", 0))
     split = say(f"protocol.{task.settings['split']}", share=f"{share:g}", k=task.settings.get("split.k"))
     source = "redrawn" if task.describe("redrawn") == "true" else "resplit"
-    if seeds > 1 and len({tag(run, "data") for run in task.runs}) == 1:
+    if seeds > 1 and len({tag(run, "data") for run in task.runs} - {""}) == 1:
         source = "same_split"
     return say.paragraph([split, say(f"protocol.{source}", count=seeds)])
 
 
 def _scaling(task: Task, say: Wording) -> str:
     scale = task.settings.get("scale", "none")
-    return "" if scale == "none" else say(f"protocol.{scale}")
+    return "" if scale == "none" else say.translate("protocol", scale)
 
 
 def kernel_text(task: Task, say: Wording) -> str:
@@ -81,9 +93,7 @@ def problems_table(analysis: Analysis, say: Wording) -> Table:
         return ", ".join([split, *spell(task.settings, extras)])
 
     def data(task: Task) -> str:
-        chosen = "data.positive" in task.settings or "data.negative" in task.settings
-        classes = {name: task.describe(f"{name}_label") for name in ("positive", "negative")}
-        return say("data.versus", name=task.data_name, **classes) if chosen else task.data_name
+        return say("data.versus", name=task.data_name, **labels) if (labels := _labels(task)) else task.data_name
 
     records = (
         {
@@ -119,12 +129,9 @@ def solvers_table(analysis: Analysis, say: Wording) -> Table:
 
 def _options(results: list[Result]) -> dict[str, str]:
     """Each setting with all the values that it took."""
-    settings = [item for result in results for item in sorted(result.options.items())]
-    shown = (item for item in settings if item[0].startswith("solver.") or item[0] in SHARED_OPTIONS)
-    return {
-        key: "/".join(value for _, value in dict.fromkeys(items))
-        for key, items in group(shown, lambda item: item[0]).items()
-    }
+    keys = sorted({key for result in results for key in result.options})
+    shown = [key for key in keys if key.startswith("solver.") or key in SHARED_OPTIONS]
+    return {key: "/".join(dict.fromkeys(result.options.get(key, "null") for result in results)) for key in shown}
 
 
 def machine_table(analysis: Analysis, say: Wording) -> Table:
@@ -132,6 +139,7 @@ def machine_table(analysis: Analysis, say: Wording) -> Table:
         return list(dict.fromkeys(filter(None, (tag(trial, name) for trial in analysis.trials))))
 
     items = {name: seen(name) for name in ("cpu", "threads", "os", "blas")}
+    items["blas"] = sorted({library for libraries in items["blas"] for library in libraries.split(", ")})
     unused = () if any(result.solver == "onedal" for _, result in analysis.results) else ("scikit-learn-intelex",)
     packages = [name for name in PACKAGES if name not in unused]
     items["software"] = list(dict.fromkeys(_software(versions, packages) for versions in seen("versions")))
@@ -151,6 +159,7 @@ def statistics_paragraph(analysis: Analysis, say: Wording) -> str:
     applies = {
         "clock": True,
         "repeats": len(analysis.trials) > sum(len(task.runs) for task in analysis.tasks),
+        "cv": any(result.values("cv_accuracy") for _, result in analysis.results),
         "intervals": estimated or any(one.log_seconds and one.log_seconds.interval for _, one in analysis.results),
         "corrected": not all(independent(result.scored) for result in estimated),
         "paired": comparisons,

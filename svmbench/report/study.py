@@ -24,8 +24,11 @@ REPLICATE_KEYS = ("seed", "split.fold", "repeat")
 UNSET = ("", "null", "None")
 UNCHECKED = "unchecked"  # shown in place of "converged" when a user's solver gave nothing that could be checked
 SEVERITY = {status.value: rank for rank, status in enumerate(Status)}
-SYMBOLS = {"kernel.gamma": "γ", "kernel.sigma": "σ"}
-SOLVER_ORDER = ("smo_lab", "gd_lab", "smo_tutorial", "platt", "perceptron", "perceptron_dual", "custom", "smo", "gd")
+SYMBOLS = {"kernel.gamma": "γ", "kernel.sigma": "σ", "solver._target_": "class"}
+SOLVER_ORDER = (
+    *("custom", "smo_lab", "gd_lab", "smo_tutorial", "platt", "perceptron", "perceptron_dual"),  # as taught
+    *("smo", "gd", "ipm", "cd"),  # tuned; the peers follow
+)
 LONGEST_NAME = 44
 
 
@@ -199,7 +202,7 @@ def arrange(trials: Sequence[Trial]) -> list[Task]:
             tasks.append(Task(_settings(same_data[0]), [_result(one) for one in configurations]))
     tasks = _adopt_other_objectives(tasks)
     for task in tasks:
-        task.results.sort(key=_solver_rank)
+        task.results.sort(key=solver_rank)
         _tell_results_apart(task.results)
     if len(tasks) > 1:
         _name(tasks)
@@ -256,7 +259,7 @@ def without(task: Task, *keys: str) -> frozenset[tuple[str, str]]:
     return frozenset(item for item in task.settings.items() if item[0] not in keys)
 
 
-def _solver_rank(result: Result) -> int:
+def solver_rank(result: Result) -> int:
     return SOLVER_ORDER.index(result.solver) if result.solver in SOLVER_ORDER else len(SOLVER_ORDER)
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from svmbench.report import statistics
 from svmbench.report.markup import NUMBER
 from svmbench.report.statistics import MIN_SAMPLES, Estimate
-from svmbench.report.study import Result, Task, group, mean_score, position, varying, without
+from svmbench.report.study import Result, Task, group, mean_score, position, solver_rank, varying, without
 
 SIZES = ("data.n", "data.limit")
 GRIDS = (("C", "kernel.gamma"), ("C", "kernel.sigma"))
@@ -29,7 +29,7 @@ class Growth:
 class Choice:
     """On each split the task with the best cross-validated accuracy is chosen, and only then tested."""
 
-    task: Task  # the one chosen most often
+    task: Task  # the one chosen most often, and of several the best on average
     times: int
     splits: int
     accuracy: Estimate
@@ -51,7 +51,8 @@ class Sweep:
 
     @cached_property
     def by_label(self) -> dict[str, list[tuple[Task, Result]]]:
-        return group(((task, result) for task in self.tasks for result in task.results), lambda pair: pair[1].label)
+        pairs = [(task, result) for task in self.tasks for result in task.results]
+        return group(sorted(pairs, key=lambda pair: solver_rank(pair[1])), lambda pair: pair[1].label)
 
     @property
     def shared_name(self) -> str:
@@ -86,8 +87,9 @@ class Sweep:
         by_split = group(candidates, lambda pair: position(pair[1])).values()
         chosen = [max(pairs, key=lambda pair: pair[1].metrics["cv_accuracy"]) for pairs in by_split]
         runs = [run for _, run in chosen]
-        [(task, times)] = Counter(task for task, _ in chosen).most_common(1)
-        return Choice(task, times, len(runs), mean_score(runs, [run.metrics["accuracy"] for run in runs]))
+        times = Counter(task for task, _ in chosen)
+        task, _ = max(self.by_label[label], key=lambda pair: (times[pair[0]], pair[1].summary("cv_accuracy") or 0))
+        return Choice(task, times[task], len(runs), mean_score(runs, [run.metrics["accuracy"] for run in runs]))
 
 
 def find_sweeps(tasks: list[Task]) -> list[Sweep]:
@@ -112,4 +114,6 @@ def _sweeps_along(axes: tuple[str, ...], tasks: list[Task]) -> list[Sweep]:
 
     numeric = [task for task in tasks if all(NUMBER.fullmatch(task.settings.get(axis, "")) for axis in axes)]
     families = group(numeric, lambda task: without(task, *axes)).values()
-    return [Sweep(axes, sorted(members, key=point)) for members in families if is_sweep(members)]
+    sweeps = (Sweep(axes, sorted(members, key=point)) for members in families if is_sweep(members))
+    # A limit on the rows can leave several values of data.n with one and the same size.
+    return [sweep for sweep in sweeps if sweep.kind != "scaling" or len(set(map(sweep.x, sweep.tasks))) >= MIN_SAMPLES]

@@ -48,8 +48,8 @@ class Table:
 
     def markdown(self) -> Markdown:
         rule = [":--" if key in TEXT_COLUMNS else "--:" for key in self.columns]
-        header, *rows = ([to_markdown(cell or "–") for cell in row] for row in (self.header, *self.rows))
-        return Markdown("\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows)))
+        header, *rows = (" | ".join(to_markdown(cell or "–") for cell in row) for row in (self.header, *self.rows))
+        return Markdown("\n".join(f"| {row} |" for row in (header, " | ".join(rule), *rows)))
 
     def csv(self) -> str:
         return to_csv([cell.replace("−", "-").replace(GLUE, " ") for cell in row] for row in (self.header, *self.rows))

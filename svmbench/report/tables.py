@@ -6,15 +6,16 @@ from functools import partial
 from statistics import median
 
 from svmbench.report import numbers
-from svmbench.report.analysis import Analysis
+from svmbench.report.analysis import FEW_TASKS, Analysis
 from svmbench.report.comparison import Comparison
 from svmbench.report.findings import margin_text, timed_name
-from svmbench.report.statistics import Estimate
+from svmbench.report.statistics import Estimate, log_mean
 from svmbench.report.study import Result, ending, group, tag
 from svmbench.report.table import Table
 from svmbench.report.wording import Wording
 
-WIDEST_OVERVIEW = 8  # solvers
+LONG_TABLE = 16  # rows; longer tables of results go to the appendix
+WIDEST_OVERVIEW = 10  # solvers
 
 
 def status_text(counts: Counter[str], say: Wording) -> str:
@@ -50,8 +51,8 @@ def _accuracy(analysis: Analysis, say: Wording) -> Table:
 
 def _time(analysis: Analysis, say: Wording) -> Table:
     def time_to_target(result: Result) -> str:
-        reached = result.values("seconds_to_1e-3")
-        return numbers.significant(median(reached)) if reached and len(reached) == len(result.timed) else ""
+        reached = [seconds for seconds in result.values("seconds_to_1e-3") if seconds > 0]
+        return numbers.factor(log_mean(reached).value) if reached and len(reached) == len(result.timed) else ""
 
     records = [
         {
@@ -117,12 +118,12 @@ def _overview(analysis: Analysis, say: Wording) -> Table:
         marks = "†" * bool(result.other_problem) + "*" * (not result.converged)
         return f"{marks} {numbers.value(result.log_seconds, numbers.factor)}".strip()
 
-    wanted = len(analysis.discussed) < len(analysis.tasks) and 1 < len(analysis.by_label) <= WIDEST_OVERVIEW
-    records = (
-        {"problem": task.name} | {f"={result.label}": cell(result) for result in task.results}
-        for task in (analysis.tasks if wanted else [])
-    )
-    return Table.of("overview", records, say, say("note.overview"))
+    many = len(analysis.results) > LONG_TABLE and len(analysis.tasks) > FEW_TASKS
+    tasks = analysis.tasks if many and 1 < len(analysis.by_label) <= WIDEST_OVERVIEW else []
+    blank = {f"={label}": "" for label in analysis.by_label}
+    records = ({"problem": task.name} | blank | {f"={one.label}": cell(one) for one in task.results} for task in tasks)
+    marked = not all(result.converged and not result.other_problem for _, result in analysis.results)
+    return Table.of("overview", records, say, say("note.overview") * marked)
 
 
 def _differences(analysis: Analysis, say: Wording) -> Table:
@@ -193,7 +194,7 @@ def _messages(analysis: Analysis, say: Wording) -> Table:
             "solver": label,
             "status": say(f"status.{status}"),
             "runs": str(len(runs)),
-            "message": tag(runs[0][1], "message"),
+            "message": max((tag(run, "message") for _, run in runs), key=len),
         }
         for (label, status), runs in group(explained, lambda pair: (pair[0], ending(pair[1]))).items()
     )

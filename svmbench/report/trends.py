@@ -16,15 +16,16 @@ def sweep_findings(sweep: Sweep, say: Wording) -> str:
 
 
 def _growth(sweep: Sweep, say: Wording) -> Iterator[str]:
-    fitted = {label: growth.exponent for label in sweep.by_label if (growth := sweep.growth(label))}
+    fitted = {label: growth for label in sweep.by_label if (growth := sweep.growth(label))}
     if fitted:
-        sizes = {"low": numbers.count(sweep.x(sweep.tasks[0])), "high": numbers.count(sweep.x(sweep.tasks[-1]))}
+        used = [size for growth in fitted.values() for size in growth.sizes]
+        sizes = {"low": numbers.count(min(used)), "high": numbers.count(max(used))}
         exponents = [
-            say("trend.exponent", solver=label, exponent=numbers.decimal(exponent.value, 2))
-            for label, exponent in fitted.items()
+            say("trend.exponent", solver=label, exponent=numbers.decimal(growth.exponent.value, 2))
+            for label, growth in fitted.items()
         ]
         yield say("trend.growth", data=sweep.shared_name, exponents=say.series(exponents), **sizes)
-        if any(exponent.value < 0.9 for exponent in fitted.values()):
+        if any(growth.exponent.value < 0.9 for growth in fitted.values()):
             yield say("trend.sublinear")
     if unfitted := [label for label in sweep.by_label if label not in fitted]:
         yield say("trend.unfitted", data=sweep.shared_name, solvers=say.series(unfitted))
@@ -39,7 +40,8 @@ def _selection(sweep: Sweep, say: Wording) -> Iterator[str]:
             yield from _range(sweep, label, say)
             continue
         where = ", ".join(spell(choice.task.settings, sweep.axes))
-        yield say("trend.chosen", solver=label, where=where, times=choice.times, count=choice.splits)
+        key = "trend.scattered" if choice.times == 1 < choice.splits else "trend.chosen"
+        yield say(key, solver=label, where=where, times=choice.times, count=choice.splits)
         yield say("trend.tested", accuracy=with_interval(choice.accuracy, say), count=choice.splits)
         ends = (sweep.tasks[0], sweep.tasks[-1])
         if any(choice.task.settings[axis] == end.settings[axis] for axis in sweep.axes for end in ends):

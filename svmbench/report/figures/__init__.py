@@ -1,7 +1,7 @@
 """Which figures suit the runs, and their drawing."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from svmbench.report.analysis import FEW_TASKS, Analysis
 from svmbench.report.figures import across, models, runs
 from svmbench.report.figures.style import Pen, to_svg
-from svmbench.report.study import Result, Task, position, symbol
+from svmbench.report.study import Result, Task, symbol, tag
 from svmbench.report.sweeps import Sweep
 from svmbench.report.wording import Wording
 from svmbench.trial import Trial
@@ -67,19 +67,21 @@ def _featured(analysis: Analysis) -> list[Task]:
     return [task for task in (*analysis.discussed, *chosen, *complete) if len(task.results) <= MOST_SOLVERS][:FEW_TASKS]
 
 
-def _on(tasks: Sequence[Task], say: Wording) -> str:
-    """Names the task of a figure that shows only one of the report's."""
-    return say("figure.on", problem=tasks[0].name) if len(tasks) == 1 and tasks[0].name else ""
+def _caption(kind: str, tasks: Iterable[Task], say: Wording, **values: object) -> str:
+    """A figure of only one of the report's tasks has no panel titles, so its caption names the task."""
+    name, *others = {task.name for task in tasks}
+    return say.paragraph([say(f"figure.{kind}", **values), say("figure.on", problem=name) * bool(name and not others)])
 
 
 def _of_runs(analysis: Analysis, pen: Pen) -> Iterator[Plan]:
     say = pen.say
     tasks = [task for task in analysis.discussed if len(task.results) <= MOST_SOLVERS]
-    if repeated := [task for task in tasks if len({position(run) for one in task.results for run in one.scored}) > 1]:
-        caption = say.paragraph([say("figure.accuracy"), _on(repeated, say)])
-        yield "accuracy", caption, partial(runs.accuracy_by_seed, repeated, pen)
+    if repeated := [
+        task for task in tasks if len({tag(run, "data") for one in task.results for run in one.scored}) > 1
+    ]:
+        yield "accuracy", _caption("accuracy", repeated, say), partial(runs.accuracy_by_seed, repeated, pen)
     if timed := [task for task in tasks if sum(len(result.timed) for result in task.results) > 1]:
-        yield "time", say.paragraph([say("figure.time"), _on(timed, say)]), partial(runs.times, timed, pen)
+        yield "time", _caption("time", timed, say), partial(runs.times, timed, pen)
     if len(analysis.standalone) <= FEW_TASKS:
         return
     candidates = analysis.tasks if len(analysis.tasks) <= MOST_ROWS else analysis.standalone
@@ -103,8 +105,7 @@ def _of_progress(featured: list[Task], curves: Curves, pen: Pen) -> Iterator[Pla
     moving = {task: one for task, one in paths.items() if any(len(traced[0].curve) > 1 for traced in one.values())}
     for kind, traces, draw in (("convergence", moving, runs.convergence), ("mistakes", passes, runs.mistakes)):
         if traces:
-            where = _on(list(traces), pen.say)
-            yield kind, pen.say.paragraph([pen.say(f"figure.{kind}"), where]), partial(draw, traces, pen)
+            yield kind, _caption(kind, traces, pen.say), partial(draw, traces, pen)
 
 
 def _of_sweeps(analysis: Analysis, pen: Pen) -> Iterator[Plan]:
@@ -125,32 +126,20 @@ def _heat_maps(sweep: Sweep, pen: Pen) -> Iterator[Plan]:
 
 
 def _of_models(featured: list[Task], details: Details, pen: Pen) -> Iterator[Plan]:
-    say = pen.say
-    scored = [(task, result) for task in featured for result in task.results if result.values("true_positives")]
-    if not scored:
-        return
-    where = _on(list({task for task, _ in scored}), say)
-    yield (
-        "confusion",
-        say.paragraph([say("figure.confusion"), where]),
-        partial(models.confusion, scored[:MOST_PANELS], pen),
-    )
+    def caption(kind: str, shown: Iterable[tuple[Task, Result]], **values: object) -> str:
+        return _caption(kind, [task for task, _ in shown], pen.say, **values)
 
+    scored = [(task, result) for task in featured for result in task.results if result.scored][:MOST_PANELS]
+    if scored:
+        yield "confusion", caption("confusion", scored), partial(models.confusion, scored, pen)
     pictures = {pair: _first_details(pair[1], details) for pair in scored}
-    if planes := [(pair, picture["boundary"]) for pair, picture in pictures.items() if "boundary" in picture]:
-        yield (
-            "boundary",
-            say.paragraph([say("figure.boundary"), where]),
-            partial(models.boundaries, dict(planes[:9]), pen),
-        )
-    images = [
-        (pair, one) for pair, picture in pictures.items() if (one := picture.get("misclassified", {})).get("images")
-    ]
-    if images:
+    if planes := {pair: picture["boundary"] for pair, picture in pictures.items() if "boundary" in picture}:
+        yield "boundary", caption("boundary", planes), partial(models.boundaries, planes, pen)
+    if erring := [pair for pair, picture in pictures.items() if picture.get("misclassified", {}).get("images")]:
         # Of the soundest model on the most data: a stalled solver's mistakes say little about the images.
-        (task, result), picture = max(images, key=lambda item: (item[0][1].converged, item[0][0].mean("n_train")))
-        caption = say("figure.misclassified", solver=result.label, count=len(picture["images"]))
-        yield "misclassified", say.paragraph([caption, _on([task], say)]), partial(models.misclassified, picture)
+        best = max(erring, key=lambda pair: (pair[1].solved, pair[0].mean("n_train"), pair[1].solver == "smo"))
+        draw = partial(models.misclassified, pictures[best]["misclassified"])
+        yield "misclassified", caption("misclassified", [best], solver=best[1].label), draw
 
 
 def _first_details(result: Result, details: Details) -> Mapping[str, Any]:

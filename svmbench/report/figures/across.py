@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from svmbench.report import numbers
-from svmbench.report.figures.style import GREY, WIDTH, Pen, legend, log_ticks, panels, shorten
+from svmbench.report.figures.style import GREY, WIDTH, Pen, legend, log_ticks, panels, shorten, show_baseline
 from svmbench.report.study import Result, Task, symbol
 from svmbench.report.sweeps import Sweep
 
@@ -48,8 +48,12 @@ def line(sweep: Sweep, pen: Pen) -> Figure:
         x, seconds = _time_points(time, [(sweep.x(task), result) for task, result in members], pen, label)
         time.plot(x, seconds, color=pen.colour(label))
     xs = [sweep.x(task) for task in sweep.tasks]
-    baselines = [100 * (task.mean("majority_accuracy") or math.nan) for task in sweep.tasks]
-    accuracy.plot(xs, baselines, color=GREY, linestyle="--", linewidth=1)
+    baselines = np.array([task.mean("majority_accuracy") or math.nan for task in sweep.tasks])
+    varies = len(set(baselines.round(4))) > 1
+    if varies:
+        accuracy.plot(xs, 100 * baselines, color=GREY, linestyle="--", linewidth=1)
+    else:
+        show_baseline(accuracy, baselines[0], pen)
     accuracy.set_ylabel(pen.say("axis.accuracy"))
     time.set(yscale="log", ylabel=pen.say("axis.seconds"))
     log_ticks(time.yaxis)
@@ -58,13 +62,13 @@ def line(sweep: Sweep, pen: Pen) -> Figure:
         if min(xs) > 0 and max(xs) / min(xs) >= 20:
             axes.set_xscale("log")
             log_ticks(axes.xaxis)
-    pen.legend(figure, sweep.by_label, hollow=_some_unconverged(sweep), baseline=True)
+    pen.legend(figure, sweep.by_label, hollow=_some_unconverged(sweep), baseline=varies)
     return figure
 
 
 def _accuracy_line(axes: Axes, points: list[tuple[float, Result]], pen: Pen, label: str) -> None:
     scores = [(x, result.accuracy) for x, result in points if result.accuracy]
-    mark = pen.mark(label) | ({"marker": ""} if len(scores) > MOST_MARKERS else {})
+    mark = {**pen.mark(label), "markersize": 0 if len(scores) > MOST_MARKERS else None}
     axes.plot([x for x, _ in scores], [100 * score.value for _, score in scores], **mark)
     if bounded := [(x, *bounds) for x, score in scores if (bounds := score.interval)]:
         x, low, high = np.array(bounded).T
@@ -119,7 +123,7 @@ def heat_map(sweep: Sweep, label: str, pen: Pen) -> Figure:
     figure.colorbar(image, label=pen.say(f"axis.{metric}"))
     if max(values.shape) <= MOST_NUMBERED_CELLS:
         for row, column in np.argwhere(np.isfinite(values)):
-            ink = "black" if image.norm(values[row, column]) > 0.55 else "white"
+            ink = "black" if values[row, column] > np.interp(0.55, (0, 1), image.get_clim()) else "white"
             axes.text(column, row, f"{values[row, column]:.1f}", ha="center", va="center", color=ink, fontsize=8)
     if choice:
         row, column = cells[choice.task]

@@ -10,13 +10,14 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from svmbench.report.figures.style import GREY, WIDTH, Pen, legend, panels, shorten
-from svmbench.report.study import Result, Task
+from svmbench.report.study import Result, Task, group, tag
 
 COUNTS = (("true_negatives", "false_positives"), ("false_negatives", "true_positives"))
 CLASS_MARKS: dict[int, dict[str, Any]] = {
     -1: {"marker": "o", "color": "#aaaaaa", "markeredgewidth": 0},
     1: {"marker": "+", "color": "#333333", "markeredgewidth": 0.6},
 }
+MATRICES_IN_A_ROW = 5
 IMAGES_IN_A_ROW = 8
 
 
@@ -25,14 +26,23 @@ def _heading(task: Task, result: Result, tasks: int) -> str:
 
 
 def confusion(shown: Sequence[tuple[Task, Result]], pen: Pen) -> Figure:
-    columns = math.ceil(len(shown) / math.ceil(len(shown) / 5))
-    tasks = len({task for task, _ in shown})
-    width = min(WIDTH, 0.4 + 1.7 * columns)
+    """Each task's solvers start a row, unless all fit in one or every task has just one."""
+    by_task = list(group(shown, lambda pair: pair[0]).values())
+    tasks = len(by_task)
+    lines = [list(shown)] if len(shown) <= max(tasks, MATRICES_IN_A_ROW) else by_task
+    columns = min(max(map(len, lines)), MATRICES_IN_A_ROW)
+    cells = [cell for line in lines for cell in (*line, *[None] * (-len(line) % columns))]
+    width = min(WIDTH, 0.4 + 1.6 * columns)
     figure, grid = panels(
-        len(shown), columns=columns, height=min(1.6, width / columns + 0.15) + 0.15 * (tasks > 1), width=width
+        len(cells), columns=columns, height=min(1.5, width / columns) + 0.2 * (tasks > 1) + 0.1, width=width
     )
-    for axes, (task, result) in zip(grid, shown, strict=True):
-        counts = np.array([[sum(result.values(name)) for name in row] for row in COUNTS])
+    for axes, cell in zip(grid, cells, strict=True):
+        if cell is None:
+            axes.set_axis_off()
+            continue
+        task, result = cell
+        runs = {tag(run, "data"): run for run in result.scored}.values()  # a split that is repeated counts once
+        counts = np.array([[sum(run.metrics[name] for run in runs) for name in row] for row in COUNTS])
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         shades = LinearSegmentedColormap.from_list("", ["white", pen.colour(result.label)])
         axes.pcolormesh([-0.5, 0.5, 1.5], [-0.5, 0.5, 1.5], shares, cmap=shades, vmin=-0.1, vmax=1.7)
@@ -71,7 +81,7 @@ def _boundary(axes: Axes, picture: Mapping[str, Any], colour: str, *, margins: b
     points, labels, decision = (np.array(picture[name], dtype=float) for name in ("points", "labels", "decision"))
     for sign, mark in CLASS_MARKS.items():
         axes.plot(*points[labels == sign].T, linestyle="", markersize=3, **mark)
-    rings = {"marker": "o", "markersize": 5.5, "markerfacecolor": "none", "markeredgewidth": 0.6}
+    rings: dict[str, Any] = {"marker": "o", "markersize": 5.5, "markerfacecolor": "none", "markeredgewidth": 0.6}
     axes.plot(*points[picture["support"]].T, linestyle="", color=colour, **rings)
     for level in (0, -1, 1) if margins else (0,):
         if decision.min() < level < decision.max():

@@ -1,6 +1,7 @@
 """Figures of the runs on a few tasks: accuracy by seed, time, convergence and the perceptron's mistakes."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from svmbench.report import numbers
-from svmbench.report.figures.style import GREY, Pen, log_ticks, panels, shorten
+from svmbench.report.figures.style import Pen, log_ticks, panels, shorten, show_baseline
 from svmbench.report.study import Result, Task, position
 from svmbench.trial import Trial
 
@@ -49,24 +50,12 @@ def _accuracy_panel(axes: Axes, task: Task, pen: Pen) -> None:
     axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: names[int(x)] if 0 <= x < len(names) else ""))
     axes.set(xlabel=pen.say(f"axis.{kind}"), ylabel=pen.say("axis.accuracy"), xlim=(-0.6, len(splits) - 0.4))
     axes.grid(axis="x", visible=False)
-    _show_baseline(axes, task.mean("majority_accuracy") or 0.0, pen)
-
-
-def _show_baseline(axes: Axes, baseline: float, pen: Pen) -> None:
-    """As a line when it is near the scores. Far below, the line would flatten them, so it is only stated."""
-    low, high = axes.get_ylim()
-    text = f"{pen.say('axis.baseline')} {numbers.percent(baseline)}%"
-    if 100 * baseline > low - 2 * (high - low):
-        axes.axhline(100 * baseline, color=GREY, linestyle="--", linewidth=1)
-        axes.text(0.99, 100 * baseline, text, transform=axes.get_yaxis_transform(), ha="right", va="bottom", color=GREY)
-    else:
-        axes.set_ylim(low - 0.1 * (high - low), high)
-        axes.text(0.99, 0.02, f"↓ {text}", transform=axes.transAxes, ha="right", color=GREY)
+    show_baseline(axes, task.mean("majority_accuracy") or 0.0, pen)
 
 
 def times(tasks: Sequence[Task], pen: Pen) -> Figure:
     rows = max(len(task.results) for task in tasks)
-    figure, grid = panels(len(tasks), columns=2, height=0.8 + 0.3 * rows)
+    figure, grid = panels(len(tasks), columns=1 if rows * len(tasks) <= 12 else 2, height=0.7 + 0.3 * rows)
     for axes, task in zip(grid, tasks, strict=True):
         results = [result for result in task.results if result.timed]
         for row, result in enumerate(results):
@@ -131,8 +120,10 @@ def mistakes(traces: Traces, pen: Pen) -> Figure:
     for axes, (task, results) in zip(grid, traces.items(), strict=True):
         for index, (result, runs) in enumerate(results.items()):
             counts = np.array(runs[0].series["mistakes"], dtype=float)
-            passes = counts[:, 0] - counts[0, 0] + 1
-            style = {"linewidth": 0.9, "linestyle": ":"} if index else {"linewidth": 1.6}  # the two forms coincide
+            passes = counts[:, 0]
+            style: dict[str, Any] = (
+                {"linewidth": 3.5, "alpha": 0.4} if index == 0 < len(results) - 1 else {}
+            )  # the two forms coincide
             axes.plot(
                 passes,
                 counts[:, 1],

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from svmbench.report.numbers import power_of_ten
+from svmbench.report.numbers import percent, power_of_ten
 from svmbench.report.wording import Wording
 
 WIDTH = 6.6  # inches: the text width of an A4 page
@@ -74,6 +74,18 @@ def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
     columns = math.ceil(len(entries) / math.ceil(len(entries) / per_row))
     handles = [Line2D([], [], **keywords) for keywords in entries.values()]
     figure.legend(handles, list(entries), loc="outside lower center", ncols=columns, columnspacing=1.4)
+
+
+def show_baseline(axes: Axes, baseline: float, pen: Pen) -> None:
+    """As a line when it is near the scores. Far below, the line would flatten them, so it is only stated."""
+    low, high = axes.get_ylim()
+    text = f"{pen.say('axis.baseline')} {percent(baseline)}%"
+    if 100 * baseline > low - 2 * (high - low):
+        axes.axhline(100 * baseline, color=GREY, linestyle="--", linewidth=1)
+        axes.text(0.99, 100 * baseline, text, transform=axes.get_yaxis_transform(), ha="right", va="bottom", color=GREY)
+    else:
+        axes.set_ylim(low - 0.1 * (high - low), high)
+        axes.text(0.99, 0.02, f"↓ {text}", transform=axes.transAxes, ha="right", color=GREY)
 
 
 def shorten(text: str, length: int = 40) -> str:

@@ -38,7 +38,7 @@ section:
 label:
   table: Table {number}
   figure: Figure {number}
-  problem: "{name}."
+  problem: Problem “{name}”.
 
 aim:
   solvers:
@@ -51,7 +51,7 @@ aim:
   lab: Finally, it checks the claims of the course's lab report, that both of its methods reach about 95% accuracy, that SMO trains faster, and that the two generalise equally well.
 
 data_name:
-  random: synthetic data labelled by a hidden plane
+  random: the course's synthetic data
   moons: the two-moons data
   mnist: MNIST
   fashion_mnist: Fashion-MNIST
@@ -67,8 +67,9 @@ data:
   classes: Class −1 is “{negative}” and class +1 is “{positive}”.
   sizes: There are {n_train} training points and {n_test} test points, with {n_features} features.
   versus: "{name} ({positive} against {negative})"
+  other: The data set is {summary}.
 protocol:
-  holdout: A stratified {share}% of the points is used for training, and the rest for testing.
+  holdout: A stratified sample of {share}% is used for training, and the rest for testing.
   predefined: The data's own division into training and test parts is kept.
   kfold: Testing is by stratified {k}-fold cross-validation, and each fold is one run.
   redrawn:
@@ -95,6 +96,7 @@ statistics:
   paired: Solvers are compared in pairs, on identical splits of the same data.
   equivalence: As “not significantly different” does not mean “equal”, two accuracies are called equivalent only when two one-sided t-tests at the 5% level place their difference within {margin} either way.
   holm: Holm's method corrects the p-values, but not the intervals, for the number of pairs on each problem.
+  cv: Cross-validated (CV) accuracy is measured on folds of the training part alone, so settings can be chosen by it without touching the test part.
 
 status:
   converged: converged
@@ -148,7 +150,7 @@ column:
   p_differs: p (different)
   p_equivalent: p (equivalent)
   verdict: Verdict
-  ratio: Time B / time A
+  ratio: Time ratio B/A
   sizes: Training points
   size_count: Sizes
   exponent: Exponent p
@@ -173,8 +175,8 @@ table:
   claims: The lab report's claims against the measurements.
 note:
   accuracy: Means over the runs. Baseline is the majority-class accuracy; balanced is the mean recall of the two classes.
-  time: Fit time is a geometric mean, iterations and prediction time are medians, and memory is the largest peak. An iteration means something different for each solver.
-  to_target: “To 0.1%” is the median time at which the objective was first seen within 0.1% of the optimum, the same target for every solver.
+  time: Training times are geometric means, iterations and prediction time are medians, and memory is the largest peak. An iteration means something different for each solver.
+  to_target: “To 0.1%” is when the objective was first seen within 0.1% of the optimum, the same target for every solver.
   optimality: Objectives and support vectors are means; gap, suboptimality and KKT violation are those of the worst run. There is no dual value without a feasible α. A solver that stops on the gap may leave a large KKT violation.
   dagger: † Minimises another objective, so its values are not comparable with the other rows.
   perceptron: Medians over the runs. The margin is the smallest signed distance of a training point from the boundary, and is negative while any is misclassified.
@@ -182,7 +184,7 @@ note:
   differences: A small p (different) shows that the accuracies differ; a small p (equivalent) shows that they are within {margin}.
   speed: Geometric means over the paired runs. A is the solver that stopped sooner.
   growth: The least-squares exponent of time ∝ mᵖ on logarithmic axes, from the sizes at which every run converged.
-  messages: The first message for each solver and status.
+  messages: The fullest message for each solver and status.
   claims: The lab's times depend on its author's code and machine, so only their order is tested.
   other_setting: These runs do not use the lab's setting (10,000 generated points, 20 features, 70% for training, C = 0.5), so the verdicts hold for this setting only.
   solvers: "For all runs: {settings}."
@@ -222,9 +224,9 @@ figure:
   mistakes: The perceptron's mistakes in each pass, for the first seed.
   line: Test accuracy and fit time against {axis} ({data}). Bands, where there are enough runs, are 95% intervals.
   scaling: Fit time against the number of training points m ({data}). Lines are fits of time ∝ mᵖ; hollow points did not converge and are left out of them.
-  grid: Accuracy of {solver} by cross-validation inside the training part ({data}). The frame marks the setting chosen most often.
+  grid: Accuracy of {solver} by cross-validation inside the training part ({data}). The frame marks the setting that it favours.
   grid_test: Test accuracy of {solver} over the grid ({data}). It describes the grid and is not used to choose from it.
-  confusion: Confusion matrices on the test part, summed over the runs. Percentages are of the true class.
+  confusion: Confusion matrices on the test part, summed over the splits. Percentages are of the true class.
   boundary: The decision boundary (solid) and the SVM's margins f(x) = ±1 (dashed) over the training points of one run.
   misclassified: Test images that {solver} misclassified most confidently in one run, labelled true → predicted.
 axis:
@@ -270,8 +272,8 @@ speed_verdict:
 
 caveat:
   perceptron:
-    one: "The solvers do not all solve one problem: {solvers} seeks any separating boundary, and not the SVM's optimum."
-    many: "The solvers do not all solve one problem: {solvers} seek any separating boundary, and not the SVM's optimum."
+    one: "A perceptron ({solvers}) solves another problem than the SVM: it seeks any separating boundary, not an optimal one."
+    many: "The perceptrons ({solvers}) solve another problem than the SVM: they seek any separating boundary, not an optimal one."
   other_problem: "The solver {solver} does not solve the same problem as the SVM above: {how}."
   own_C: For each point its C is {own} and not {stated}, a factor of {ratio}.
   unpaired:
@@ -314,21 +316,28 @@ finding:
   equivalent: To within {margin}, {clauses}.
   slightly_different: The model of {better} is {difference} points more accurate than that of {worse} (95% interval {interval}), a real difference but less than {margin}.
   different: The model of {better} is {difference} points more accurate than that of {worse} (95% interval {interval}).
-  inconclusive: Between {better} and {worse} the difference of {difference} points (95% interval {interval}) is not significant, but neither is it shown to be within {margin}; more runs are needed.
+  inconclusive: The difference between {better} and {worse}, {difference} points (95% interval {interval}), is neither significant nor shown to be within {margin}.
   agreement: On every split that they share, the objectives of {solvers} differ by a relative {spread} at most.
-  speed_different: In training, {faster} is {ratio} times as fast as {slower} (95% interval {interval}; {short} against {long}).
+  speed_different: The solver {faster} is {ratio} times as fast as {slower}, at {short} against {long} (95% interval of the ratio {interval}).
   speed_inconclusive: The fit times of {faster} and {slower} ({short} and {long}) are not significantly different.
   speed_too_few: Training took {short} with {faster} and {long} with {slower}, a ratio of {ratio}, on too few runs to test.
   took: "{solver} took {time}"
   stopped: "{solver} stopped after {time}"
   times: As for training time, {times}.
-  unranked: These times do not show which method is faster, because {because}.
+  unranked: "The times do not show which method is faster, because {because}: {times}."
   inexact: "{solver} (inexact)"
   score: "{value}% for {solvers}"
   imbalanced: As the classes are unequal in size, balanced accuracy ({span}%) is the more telling measure.
   overfitted: Training accuracy exceeds test accuracy by as much as {points} points for {solvers}, a sign of overfitting.
   no_pairs: No two solvers produced a model on the same split.
   as_accurate: "{first} is as accurate as {others}"
+  dual_agreement: "Their dual objectives agree to {spread}: with a large C, a KKT violation within the tolerance still leaves a visible gap."
+  separated:
+    one: Training ended without a mistake for {solvers}, after {passes} passes.
+    many: Training ended without a mistake for {solvers} in {part} of {count} runs, after a median of {passes} passes.
+  never_separated: After {passes} passes, {solvers} still misclassified training points in every run, as happens when the classes overlap or are barely separable.
+  same_mistakes: They made the same number of updates in every run.
+  rest_unranked: "The remaining times cannot be ranked against these, because {because}: {times}."
 
 standing:
   other_problem:
@@ -336,35 +345,36 @@ standing:
     many: "The solvers do not all solve the same problem: {solvers} have other objectives."
   converged: Every run of {solvers} converged.
   inexact: The runs of {solvers} reached the optimal objective, though some missed the KKT tolerance.
-  unconverged: Some or all runs of {solvers} did not converge, and their times are not times to the optimum.
-  not_separated: In some or all runs, {solvers} did not separate the training points.
+  unconverged: Runs of {solvers} did not converge, so their times are not times to the optimum.
+  not_separated: Runs of {solvers} did not separate the training points.
   unchecked: The convergence of {solvers} could not be checked.
-  failed: Some or all runs of {solvers} failed.
+  failed: Runs of {solvers} failed.
+  share: "{solver} ({part} of {count})"
 
 outcome:
   accuracy: The model of {solver} has a test accuracy of {accuracy}, where the majority-class baseline is {baseline}%.
   equivalent: It generalises as well as {others}, to within {margin}.
   higher: It is significantly more accurate than {others}, by {points} points.
   lower: It is significantly less accurate than {others}, by {points} points.
-  inconclusive: Against {others}, the runs show neither a difference nor equivalence.
+  inconclusive: Against {others} the measured difference is {points} points, and more runs are needed to show either a difference or equivalence.
   untested: It differs from {others} by {points} points, which cannot be tested.
   identical: The same accuracy was measured for {others}.
   no_better: Always answering the larger class does at least as well as {solvers}.
-  speed: Among the solvers that reached the same optimum, {clauses}.
+  speed: Among the solvers that finished the same problem, {clauses}.
   speed_different: "{faster} trains {ratio} times as fast as {slower}"
   speed_inconclusive: "{faster} and {slower} do not differ significantly in speed"
   speed_too_few: "{faster} was {ratio} times as fast as {slower} in these runs"
 
 overall:
   accuracy:
-    one: Test accuracy is {accuracy}, against a majority-class baseline of {baseline}.
-    many: Over the {count} problems, test accuracy is {accuracy}, against a majority-class baseline of {baseline}.
+    one: Test accuracy is {accuracy}%, against a majority-class baseline of {baseline}%.
+    many: Over the {count} problems, test accuracy is {accuracy}%, against a majority-class baseline of {baseline}%.
   no_better:
     one: One of the {total} results is no better than its baseline.
     many: Of the {total} results, {count} are no better than their baseline.
   widest: The largest paired difference in accuracy is {gap} points, between {first} and {second} ({problem}).
   identical: Solvers compared on the same problem reach the same accuracy.
-  verdicts: "Of {count} pairs tested, each within its own problem, the outcomes are: {outcomes}."
+  verdicts: "Accuracy was tested for {count} pairs of solvers, each within its own problem and with a margin of {margin}: {outcomes}."
   equivalent: "{count} equivalent"
   slightly_different: "{count} different but within the margin"
   different: "{count} different"
@@ -373,6 +383,15 @@ overall:
     one: On the one problem that both solved, {first} was {ratio} times as fast as {second}.
     many: On the {count} problems that both solved, {first} was {ratio} times as fast as {second} in the geometric mean (from {low} to {high}).
   unranked: The times of {first} and {second} are not ranked, because {because}.
+  time_range:
+    one: A fit took {low}.
+    many: Fit times range from {low} ({shortest}) to {high} ({longest}).
+  mind_status: Not every fit is known to have reached its goal, so each time must be read with its status.
+  no_times: No fit ran to its end, so there are no times.
+  speed_summary: In the geometric mean over the problems that both solved, {clauses}.
+  speed_clause:
+    one: "{first} is {ratio} times as fast as {second} (one problem)"
+    many: "{first} is {ratio} times as fast as {second} ({count} problems)"
 
 trend:
   exponent: "{exponent} for {solver}"
@@ -392,6 +411,7 @@ trend:
   time_range: Its converged fits take from {low} at {low_at} to {high} at {high_at}.
   time_flat: Its converged fits take {low} throughout.
   no_choice: No setting is recommended, because choosing by test accuracy would flatter the result; adding cv=5 to the command lets cross-validation choose.
+  scattered: For {solver}, cross-validation inside the training part chooses another setting on each of the {count} splits, so no single one stands out; of those chosen, {where} is best on average.
 
 claim:
   smo_lab: The lab's SMO is about 95% accurate.
@@ -452,4 +472,4 @@ reproduction:
   commands:
     one: "The report rests on one trial, which is listed in trials.csv. These commands run it and write the report:"
     many: "The report rests on {count} trials, which are listed in trials.csv. These commands run them and write the report:"
-  verify: "Times will differ from one machine to another. In the report's folder, this command reruns the trials and checks the accuracies and objectives:"
+  verify: "Times will differ from one machine to another. Given the folder of this report, the next command reruns the trials and checks the accuracies and objectives:"

@@ -39,7 +39,7 @@ section:
 label:
   table: 表 {number}
   figure: 图 {number}
-  problem: 问题 {name}
+  problem: 问题“{name}”
 
 aim:
   solvers:
@@ -68,6 +68,7 @@ data:
   classes: 以“{negative}”为负类（−1），“{positive}”为正类（+1）。
   sizes: 训练集有 {n_train} 个样本，测试集有 {n_test} 个样本，特征维数为 {n_features}。
   versus: "{name}（{positive} 对 {negative}）"
+  other: 数据集为 {name}（读取记录：{summary}）。
 protocol:
   holdout: 采用留出法，分层抽取 {share}% 的样本用于训练，其余用于测试。
   predefined: 训练集与测试集沿用数据本身的划分。
@@ -96,6 +97,7 @@ statistics:
   paired: 求解器之间在相同的数据划分上做配对比较。
   equivalence: “差异不显著”并不等于“没有差异”，因此只有当双单侧 t 检验（显著性水平 5%）表明差距在 {margin} 以内时，才认为两者的准确率等效。
   holm: 同一问题上有多组比较时，p 值经 Holm 法校正，置信区间不作校正。
+  cv: 交叉验证准确率只在训练集内部计算，据此选择参数不会用到测试集的信息。
 
 status:
   converged: 收敛
@@ -175,7 +177,7 @@ table:
 note:
   accuracy: 注：表中为各次运行的均值。基线指始终预测多数类的准确率；平衡准确率指两类召回率的平均值。
   time: 注：训练时间取几何平均，迭代次数和预测时间取中位数，内存取最大峰值。各求解器“一次迭代”的含义不同。
-  to_target: “达到 0.1%”指首次观测到目标值与最优值相差不超过 0.1% 的时间（中位数），这一标准对所有求解器相同。
+  to_target: “达到 0.1%”指首次观测到目标值与最优值相差不超过 0.1% 的时间，这一标准对所有求解器相同。
   optimality: 注：目标值和支持向量数取均值，相对间隙、次优度和 KKT 违反量取最差的一次。未给出可行的 α 时没有对偶值。以对偶间隙为停止条件的求解器，KKT 违反量可能较大。
   dagger: † 表示目标函数不同，其数值不能与其他行直接比较。
   perceptron: 注：表中为各次运行的中位数。几何间隔是训练样本到决策边界的最小带符号距离，仍有误分类点时为负。
@@ -183,7 +185,7 @@ note:
   differences: 注：差异 p 值小，说明两者的准确率确有差别；等效 p 值小，说明差距在 {margin} 以内。
   speed: 注：比值为各配对的几何平均，A 为先停止的一方。
   growth: 注：在双对数坐标下用最小二乘法拟合“时间 ∝ mᵖ”，只使用每次运行都收敛的规模。
-  messages: 注：每种求解器的每种状态只列出第一条提示，保留程序输出的英文原文。
+  messages: 注：每种求解器的每种状态只列出最完整的一条提示，保留程序输出的英文原文。
   claims: 注：原报告的耗时取决于其作者的代码和机器，因此只检验快慢顺序。
   other_setting: 本次运行与原报告的设置（10000 个随机样本、20 维、70% 用于训练、C = 0.5）不同，表中结论只适用于本次的设置。
   solvers: 注：所有运行均取 {settings}。
@@ -223,9 +225,9 @@ figure:
   mistakes: 感知机每一轮的误分类次数（第一个随机种子）。
   line: 测试准确率和训练时间随 {axis} 的变化（{data}）。运行次数足够时，阴影表示 95% 置信区间。
   scaling: 训练时间与训练样本数 m 的关系（{data}）。直线为“时间 ∝ mᵖ”的拟合结果；空心点未收敛，不参与拟合。
-  grid: "{solver} 在训练集内部交叉验证的准确率（{data}）。方框标出被选中次数最多的参数。"
+  grid: "{solver} 在训练集内部交叉验证的准确率（{data}）。方框标出交叉验证选出的参数。"
   grid_test: "{solver} 在参数网格上的测试准确率（{data}）。此图仅作描述，不用于选择参数。"
-  confusion: 测试集上的混淆矩阵（各次运行之和）。百分比按真实类别计算。
+  confusion: 测试集上的混淆矩阵（各次划分之和）。百分比按真实类别计算。
   boundary: 一次运行的训练样本、决策边界（实线）以及 SVM 的间隔边界 f(x) = ±1（虚线）。
   misclassified: "{solver} 在一次运行中错得最严重的测试图像，标注为“真实类别 → 预测类别”。"
 axis:
@@ -309,7 +311,7 @@ finding:
   equivalent: 以 {margin} 为界，{clauses}。
   slightly_different: "{better} 的准确率比 {worse} 高 {difference} 个百分点（95% 置信区间 {interval}），差异显著，但小于 {margin}。"
   different: "{better} 的准确率比 {worse} 高 {difference} 个百分点（95% 置信区间 {interval}），差异显著。"
-  inconclusive: "{better} 与 {worse} 相差 {difference} 个百分点（95% 置信区间 {interval}），差异不显著，但也不能断定差距在 {margin} 以内，还需增加运行次数。"
+  inconclusive: "{better} 与 {worse} 相差 {difference} 个百分点（95% 置信区间 {interval}），差异不显著，但也不能断定差距在 {margin} 以内。"
   agreement: 在共有的每个划分上，{solvers} 的目标值相对差异都不超过 {spread}。
   speed_different: "{faster} 的训练速度是 {slower} 的 {ratio} 倍（95% 置信区间 {interval}；耗时分别为 {short} 和 {long}）。"
   speed_inconclusive: "{faster} 与 {slower} 的训练时间（{short} 和 {long}）没有显著差异。"
@@ -317,45 +319,53 @@ finding:
   took: "{solver} 用时 {time}"
   stopped: "{solver} 在 {time} 后停止"
   times: 耗时方面，{times}。
-  unranked: 由于 {because}，这些时间不能说明哪种方法更快。
+  unranked: 耗时方面，{times}；但由于 {because}，这些时间不能说明哪种方法更快。
   inexact: "{solver}（精度不足）"
   score: "{solvers} 为 {value}%"
   imbalanced: 两类样本数量悬殊，平衡准确率（{span}%）更能说明问题。
   overfitted: "{solvers} 的训练准确率比测试准确率最多高出 {points} 个百分点，有过拟合的迹象。"
   no_pairs: 没有两个求解器在同一划分上都得到模型。
   as_accurate: "{first} 的准确率与 {others} 等效"
+  dual_agreement: 它们的对偶值相对差异不超过 {spread}；C 较大时，即使 KKT 违反量在容差以内，仍会留下可见的对偶间隙。
+  separated:
+    one: "{solvers} 经过 {passes} 轮把训练样本完全分开。"
+    many: "{solvers} 在 {count} 次运行中有 {part} 次把训练样本完全分开，所需轮数的中位数为 {passes}。"
+  never_separated: 遍历 {passes} 轮之后，{solvers} 在每次运行中仍有误分类点，这通常说明两类相互重叠或间隔极小。
+  same_mistakes: 它们在每次运行中的更新次数都相同。
+  rest_unranked: 此外，{times}；由于 {because}，不能与上述时间比较快慢。
 
 standing:
   other_problem: 各求解器解的并非同一个问题：{solvers} 的目标与其余求解器不同。
   converged: "{solvers} 的每次运行都已收敛。"
   inexact: "{solvers} 的目标值已达到最优，只是 KKT 违反量有时超出容差。"
-  unconverged: "{solvers} 存在未收敛的运行，其耗时并不是求得最优解所需的时间。"
-  not_separated: "{solvers} 并非每次都能把训练样本完全分开。"
+  unconverged: "{solvers} 未收敛，其耗时并不是求得最优解所需的时间。"
+  not_separated: "{solvers} 未能把训练样本完全分开。"
   unchecked: "{solvers} 是否收敛无法校验。"
-  failed: "{solvers} 存在出错的运行。"
+  failed: "{solvers} 运行出错。"
+  share: "{solver}（{count} 次中有 {part} 次）"
 
 outcome:
   accuracy: "{solver} 的测试准确率为 {accuracy}，多数类基线为 {baseline}%。"
   equivalent: 它与 {others} 的泛化能力相当，差距在 {margin} 以内。
   higher: 它的准确率显著高于 {others}，高出 {points} 个百分点。
   lower: 它的准确率显著低于 {others}，相差 {points} 个百分点。
-  inconclusive: 与 {others} 相比，现有数据既不能证明有差异，也不能证明等效。
+  inconclusive: 它与 {others} 相差 {points} 个百分点，现有数据既不能证明有差异，也不能证明等效，还需增加运行次数。
   untested: 它与 {others} 相差 {points} 个百分点，但无法检验。
   identical: "{others} 测得的准确率与之相同。"
   no_better: "{solvers} 并不优于始终预测多数类。"
-  speed: 在求得同一最优解的求解器中，{clauses}。
+  speed: 在完成同一问题的求解器中，{clauses}。
   speed_different: "{faster} 的训练速度是 {slower} 的 {ratio} 倍"
   speed_inconclusive: "{faster} 与 {slower} 的速度没有显著差异"
   speed_too_few: 本次测得 {faster} 的速度是 {slower} 的 {ratio} 倍
 
 overall:
   accuracy:
-    one: 测试准确率为 {accuracy}，多数类基线为 {baseline}。
-    many: 在这 {count} 个问题上，测试准确率为 {accuracy}，多数类基线为 {baseline}。
+    one: 测试准确率为 {accuracy}%，多数类基线为 {baseline}%。
+    many: 在这 {count} 个问题上，测试准确率为 {accuracy}%，多数类基线为 {baseline}%。
   no_better: "{total} 组结果中有 {count} 组不优于各自的基线。"
   widest: 配对比较中准确率的最大差距为 {gap} 个百分点，出现在 {first} 与 {second} 之间（{problem}）。
   identical: 在同一问题上相互比较的求解器，准确率完全相同。
-  verdicts: 在各问题内部共检验了 {count} 对求解器，其中 {outcomes}。
+  verdicts: 以 {margin} 为等效界限，在各问题内部共检验了 {count} 对求解器的准确率，其中 {outcomes}。
   equivalent: "{count} 对等效"
   slightly_different: "{count} 对有差异但仍等效"
   different: "{count} 对差异显著"
@@ -364,6 +374,13 @@ overall:
     one: 在两者都求得最优解的唯一一个问题上，{first} 的速度是 {second} 的 {ratio} 倍。
     many: 在两者都求得最优解的 {count} 个问题上，{first} 的速度按几何平均是 {second} 的 {ratio} 倍（最低 {low} 倍，最高 {high} 倍）。
   unranked: 由于 {because}，不比较 {first} 与 {second} 的快慢。
+  time_range:
+    one: 训练用时 {low}。
+    many: 训练时间最短为 {low}（{shortest}），最长为 {high}（{longest}）。
+  mind_status: 并非每次训练都确认达到了目标，各个时间须结合状态来看。
+  no_times: 没有任何一次训练正常结束，因此没有时间可供报告。
+  speed_summary: 在双方都求得最优解的问题上取几何平均，{clauses}。
+  speed_clause: "{first} 的速度是 {second} 的 {ratio} 倍（{count} 个问题）"
 
 trend:
   exponent: "{solver} 为 {exponent}"
@@ -383,6 +400,7 @@ trend:
   time_range: 其收敛所需的时间最短为 {low}（{low_at}），最长为 {high}（{high_at}）。
   time_flat: 其收敛所需的时间始终为 {low}。
   no_choice: 按测试准确率挑选参数会使结果偏于乐观，因此这里不推荐具体取值；在命令中加上 cv=5 即可由交叉验证来选择。
+  scattered: 对于 {solver}，训练集内部的交叉验证在 {count} 次划分上选出的参数各不相同，说明没有哪一组明显占优；其中平均表现最好的是 {where}。
 
 claim:
   smo_lab: SMO 的准确率约为 95%
@@ -431,4 +449,4 @@ reason:
 
 reproduction:
   commands: 本报告依据 {count} 条试验记录，全部列于 trials.csv。以下命令可重新运行这些试验并生成报告：
-  verify: 耗时会因机器而异。在报告所在的文件夹中执行以下命令，可重新运行各次试验并核对准确率和目标值：
+  verify: 耗时会因机器而异。把下面的 DIR 换成本报告所在的文件夹，即可重新运行各次试验并核对准确率和目标值：
