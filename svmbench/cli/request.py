@@ -106,6 +106,8 @@ def _command_settings(configs: list[Config], study: Experiment | None) -> tuple[
     report["template"] = report["template"] and existing_file(report["template"])
     name = first["tracking"]["experiment"] or (study.name if study else "svmbench")
     results_dir = Path(first["results_dir"]).expanduser().absolute()
+    if results_dir.is_file():
+        raise InputError(f"{results_dir} is a file. Set results_dir to a folder.")
     return Destination(first["tracking"]["uri"], results_dir, str(name), first["resume"]), report
 
 

@@ -12,7 +12,8 @@ from svmbench.runner.outcome import Outcome
 from svmbench.runner.schema import TRIAL
 
 MOST_ROWS = 100
-PROBLEM = ("data", "split", "scale", "kernel", "C", "class_weight")
+DATA = ("data", "split")
+PROBLEM = (*DATA, "scale", "kernel", "C", "class_weight")
 Group = list[Outcome]
 
 
@@ -131,13 +132,17 @@ def _other_problems(groups: list[Group]) -> Iterator[str]:
 
 
 def _chosen_by_validation(groups: list[Group], settings: list[str]) -> Iterator[str]:
-    scored = [each for each in zip(groups, settings, strict=True) if _values(each[0], "cv_accuracy")]
-    if len(scored) > 1:
-        group, setting = max(scored, key=lambda each: fmean(_values(each[0], "cv_accuracy")))
-        yield (
-            f"Best by cross-validation: {group[0].job.label} {setting}".rstrip()
-            + f", with {fmean(_values(group, 'accuracy')):.2%} on the test part."
-        )
+    """Each split makes its own choice, since its test rows may be among the training rows of another."""
+    setting_of = {group[0].job.configuration: setting for group, setting in zip(groups, settings, strict=True)}
+    scored = [outcome for group in groups for outcome in group if "cv_accuracy" in outcome.trial.metrics]
+    for rivals in _grouped(scored, lambda each: (each.job.solver["name"], *_params(each, DATA).items())):
+        splits = _grouped(rivals, lambda outcome: (outcome.job.seed, outcome.job.fold))
+        if len(rivals) > len(splits):
+            winners = [max(split, key=lambda outcome: outcome.trial.metrics["cv_accuracy"]) for split in splits]
+            names = Counter(f"{each.job.label} {setting_of[each.job.configuration]}".strip() for each in winners)
+            chosen = "; ".join(f"{name} ({count} of {len(splits)} splits)" for name, count in names.most_common(3))
+            accuracy = fmean(_values(winners, "accuracy"))
+            yield f"Cross-validation chose {chosen}. Its choices score {accuracy:.2%} on the test parts."
 
 
 def _values(group: Group, metric: str) -> list[float]:

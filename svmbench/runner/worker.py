@@ -43,6 +43,8 @@ def main() -> None:
 
 def describe(error: BaseException) -> str:
     """An exception in one line, with the innermost place that is not in an installed library."""
+    if isinstance(error, SyntaxError):
+        return f"SyntaxError: {error}"  # it names its own place
     frames = traceback.extract_tb(error.__traceback__)
     libraries = (sys.prefix, sys.base_prefix, "<")
     place = next((frame for frame in reversed(frames) if not frame.filename.startswith(libraries)), frames[-1])
