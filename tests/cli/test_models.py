@@ -177,3 +177,17 @@ def test_a_missing_run_model_or_file_gets_its_remedy(patients, svmbench):
     assert "No run's id starts" in svmbench("export", "0" * 32, code=2)
     assert "not a run's id" in svmbench("export", "it's", code=2)
     assert "no file" in svmbench("predict", "latest", "absent.csv", code=2)
+
+
+def test_a_model_of_mnist_labels_its_csv_form(public_data, svmbench):
+    split = data.make_split(data.load({"name": "mnist", "limit": 1000}, 0), {"name": "holdout"}, "none", 0)
+    problem = Problem(split.X_train, split.y_train, 1.0)
+    Store(None, "results").write("lab", [make_trial(0)], [Predictor.of(problem, libsvm(problem, Budget()), split)])
+    path = public_data / "tables" / "mnist_train_100.csv"
+    is_zero = np.array(column(svmbench("predict", "latest", path))) == "0"
+    assert (is_zero == (np.loadtxt(path, delimiter=",")[:, 0] == 0)).mean() > 0.95
+
+
+def test_sparse_rows_are_refused_by_a_model_of_text_columns(patients, tmp_path, svmbench):
+    (tmp_path / "rows").write_text("1 1:40 2:5 3:1\n")
+    assert "Give it a table" in svmbench("predict", save(patients, LINEAR), "rows", code=2)
