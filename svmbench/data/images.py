@@ -95,7 +95,10 @@ def _read(name: str, paths: tuple[Path, ...]) -> Labelled:
     sizes_agree = (len(train), len(test), train.shape[1:]) == (len(train_labels), len(test_labels), test.shape[1:])
     if not sizes_agree or codes.max() >= len(collection.classes):
         raise InputError(f"The files in {paths[0].parent} do not belong together. Delete them to download them again.")
-    features = Features(np.concatenate([train, test]).reshape(len(codes), -1), unit=255.0)
+    pixels = np.concatenate([train, test]).reshape(len(codes), -1)
+    width = pixels.shape[1] + 1
+    as_csv = {"width": width, "positions": list(range(1, width)), "label": 0}  # how such images are passed around
+    features = Features(pixels, unit=255.0, origin=as_csv)
     return Labelled(
         name,
         collection.address,

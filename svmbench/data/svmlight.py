@@ -90,6 +90,8 @@ def features_for(file: SparseFile, preprocessor: Preprocessor) -> Features:
     base = 0 if preprocessor.origin.get("zero_based") else 1
     if base and file.uses_zero:
         raise InputError(f"{file.path} counts features from 0 and the model from 1. Write it with indices from 1.")
+    if not preprocessor.sparse and (preprocessor.categories or file.X.shape[1] - base > preprocessor.n_inputs):
+        raise InputError(f"{file.path} is in LIBSVM format, and does not fit the model's columns. Give it a table.")
     width = max(preprocessor.n_inputs, file.X.shape[1] - base if preprocessor.takes_wider_rows else 0)
     return Features(_resized(file.X, base, width))
 
