@@ -16,7 +16,7 @@ from svmbench.kernels.threads import Team
 LOG2_E = math.log2(math.e)
 INT16_FEATURES = 96  # with fewer, the product is too small a part of the work to gain from integers
 SAMPLE = 256  # rows that stand for the data in choosing a layout and an origin
-FAR = 1e3  # gamma * |x|^2 beyond which RBF distances are summed directly, as products would cancel
+FAR = 200  # gamma * |x|^2 beyond which RBF distances are summed directly, as products would cancel
 NARROW = 2048  # sparse data with no more columns may be made dense, when only that keeps distances accurate
 
 
@@ -157,9 +157,9 @@ class Encoding:
         product = 0.41 / INT16_LENGTH if self.precision == Precision.INT16 else epsilon * (1 + self.terms**0.5 / 4)
         match self.kernel.name:
             case "rbf" | "sigmoid":
-                return epsilon + 2 * product * (gamma * size) ** (1 if self.metric == PRODUCT else 0.5)
+                return 4 * epsilon + 2 * product * (gamma * size) ** (1 if self.metric == PRODUCT else 0.5)
             case "laplacian":
-                return epsilon + product * gamma * (size * self.terms) ** 0.5
+                return 4 * epsilon + product * gamma * (size * self.terms) ** 0.5
         return product * peak * max(self.formula.degree, 1)
 
     def sweep(self, layout: Any, rows: Any, centres: Any, weights: Any, keep: Keep | None = None) -> np.ndarray:

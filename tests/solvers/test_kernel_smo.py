@@ -135,6 +135,26 @@ def test_a_few_huge_rows_among_ordinary_ones(name):
     solved(Problem(X, y, 10, Kernel(name, 1 / 120, 2, 1.0)))
 
 
+def test_a_nearly_constant_kernel_does_not_circle_in_rough_arithmetic():
+    X, y = noisy(8, 2500, 2)
+    X = X @ np.random.default_rng(8).normal(size=(2, 100))
+    solution, _ = solved(Problem(X, y, 0.4, Kernel("rbf", 3e-6)), tol=1e-7, max_iter=500_000)
+    assert solution.iterations < 200_000
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_errors_that_sit_in_a_few_rows_are_found(seed):
+    X, y = noisy(seed, 900, 30, filled=0.05)
+    solved(Problem(300 * X, y, 2000, Kernel("rbf", 1 / 30)), tol=1e-6)
+
+
+def test_sums_that_float64_cannot_resolve_are_not_called_converged():
+    X, y = noisy(9, 600, 100)
+    solution = smo.solve(Problem(X + 1e5, y, 1, Kernel("poly", 0.04, 1)), Budget(tol=1e-6))
+    assert solution.status == Status.STALLED
+    assert "Scale" in solution.message
+
+
 def test_more_free_variables_than_the_working_set_holds(monkeypatch):
     problem = Problem(*noisy(4, 2500, 30), 100, Kernel("rbf", 0.1))
     expected = solved(problem)[1].dual

@@ -14,6 +14,7 @@ NEGLIGIBLE = 0.05  # estimated drift that needs no audit
 
 BAND = 4  # rows within this many times the worst error seen of violating are in doubt
 CHEAP = 0.15  # a full check that adds less than this share of work is made whatever the sample shows
+NORMAL_TAIL = 8  # the worst of a sample of normal errors is well within this many times their median
 
 
 def _spread(rows: np.ndarray, count: int) -> np.ndarray:
@@ -24,26 +25,82 @@ def _largest(rows: np.ndarray, values: np.ndarray, count: int = 16) -> np.ndarra
     return rows if len(rows) <= count else rows[np.argpartition(values[rows], -count)[-count:]]
 
 
+def _worst_to_expect(errors: np.ndarray, encoding: Encoding, coef: np.ndarray) -> float:
+    """A sample's worst error, raised where a sample is apt to miss the rows that matter."""
+    if not len(errors):
+        return 0.0
+    worst = float(errors.max())
+    heavy_tail = worst / max(NORMAL_TAIL * float(np.median(errors)), worst / 30, 1e-300)
+    # Under a narrow kernel, one close pair of rows can hold nearly all the error.
+    one_pair = encoding.noise * float(np.abs(coef).max()) if encoding.kernel.name in ("rbf", "laplacian") else 0.0
+    return max(worst, worst * heavy_tail, one_pair)
+
+
 class Audit:
     def __init__(self, problem: Problem, residuals: Residuals, tol: float) -> None:
         self.problem, self.residuals, self.tol = problem, residuals, tol
         self.target = AIM * tol  # a violation this small is within the tolerance, whatever errors remain
         self.worst = 0.0  # the largest error seen
         self.failures = 0  # how often the rows near the margin were found too inexact
+        self.is_decisive = True  # false when float64 itself rounds by more than the tolerance
         self._trusted = np.zeros(len(problem.y), bool)
-        self._covered, self._drift = 0, 0.0  # the number of active rows, and the drift, at the last audit
+        self._covered, self._drift, self._coef = 0, 0.0, np.zeros(len(problem.y))  # as they stood at the last audit
 
     def is_due(self, standing: Standing) -> bool:
         """Whether the residuals may be too inexact to show that the problem is solved."""
-        residuals = self.residuals
-        if residuals.drift < 1e-3 * self.tol:
+        drift = self.residuals.drift
+        if drift < 1e-3 * self.tol:
             return False
-        if self._covered != len(residuals.active) or not self._trusted[self._doubtful(standing)].all():
+        if self._covered != len(self.residuals.active) or not self._trusted[self._doubtful(standing)].all():
             return True
-        return residuals.drift**2 - self._drift**2 > (NEGLIGIBLE * self.tol) ** 2
+        understated = max(1.0, 2 * self.worst / drift)  # equal rows round alike, which the estimate does not know
+        return understated * (drift**2 - self._drift**2) ** 0.5 > NEGLIGIBLE * self.tol
+
+    def error(self, standing: Standing) -> float:
+        """The worst error among a sample of the free rows."""
+        rows = _spread(self.residuals.active[standing.free if standing.free.any() else standing.slack < 0], 48)
+        exact = self._recompute(self._support(Precision.FLOAT64), rows)
+        return float(np.abs(exact - self.residuals.values[rows]).max(initial=0))
+
+    def correct(self, standing: Standing) -> None:
+        """Make the residual of every active row that could violate the KKT conditions good to a fraction of `tol`."""
+        residuals, coef = self.residuals, self.residuals.variables.coef
+        critical = residuals.active[standing.slack <= self.tol]
+        known = critical[self._trusted[critical]] if self._trusted.any() else critical
+        support, sample = self._support(Precision.FLOAT64), self._sample(known)
+        exact = self._recompute(support, sample)
+        errors, near = np.abs(exact - residuals.values[sample]), np.isin(sample, known)
+        remaining = _worst_to_expect(errors[near], residuals.encoding, coef - self._coef)
+        self.worst = max(self.worst, float(errors.max()), min(remaining, residuals.drift))
+        self.is_decisive = self._float64_error(support, critical) <= self.tol
+
+        doubtful = self._doubtful(standing, 2)  # with room for the steps that follow
+        cheap = len(doubtful) * len(support.sizes) * support.cost < CHEAP * residuals.work
+        inexact = not remaining <= ALLOWANCE * self.tol
+        self.failures += inexact
+        if cheap or inexact:
+            self._trusted[:], remaining = False, 0.0
+        else:
+            self._trusted[known] = True
+        if inexact and not cheap and residuals.encoding.precision == Precision.INT16:
+            faster = self._support(Precision.FLOAT32)
+            error = _worst_to_expect(np.abs(self._recompute(faster, sample) - exact)[near], faster, coef)
+            if error <= 0.8 * ALLOWANCE * self.tol:
+                support, remaining = faster, error
+        rows = doubtful[~self._trusted[doubtful]]
+        residuals.values[rows], self._trusted[rows] = self._recompute(support, rows), True
+        self.target = min(AIM * self.tol, (1 + NEGLIGIBLE) * self.tol - 4 * remaining)
+        self._covered, self._drift, self._coef = len(residuals.active), residuals.drift, coef.copy()
 
     def _doubtful(self, standing: Standing, widening: float = 1) -> np.ndarray:
         return self.residuals.active[standing.slack <= widening * (self.tol + BAND * self.worst)]
+
+    def _sample(self, critical: np.ndarray) -> np.ndarray:
+        """The rows likeliest to be wrong (long ones, heavy ones), and an even spread of the others."""
+        sizes, active = self.residuals.encoding.sizes, self.residuals.active
+        weights = np.abs(self.residuals.variables.coef)
+        extremes = [_largest(critical, sizes), _largest(critical, weights), _largest(active, sizes)]
+        return np.unique(np.concatenate([*extremes, _spread(critical, 56), _spread(active, 16)]))
 
     def _support(self, precision: Precision) -> Encoding:
         support = np.flatnonzero(self.residuals.variables.coef)
@@ -55,47 +112,8 @@ class Audit:
             return self.problem.y[rows] - (self.problem.X @ coef)[rows]
         return self.problem.y[rows] - weighted_sums(support, self.problem.X, rows, coef[coef != 0, None])[0][:, 0]
 
-    def _sample(self, critical: np.ndarray) -> np.ndarray:
-        """The rows likeliest to be wrong (long ones, heavy ones), and an even spread of the others."""
-        sizes, active, weights = (
-            self.residuals.encoding.sizes,
-            self.residuals.active,
-            abs(self.residuals.variables.coef),
-        )
-        extremes = [_largest(critical, sizes), _largest(critical, weights), _largest(active, sizes)]
-        return np.unique(np.concatenate([*extremes, _spread(critical, 56), _spread(active, 16)]))
-
-    def error(self, standing: Standing) -> float:
-        """The worst error among a sample of the free rows."""
-        rows = _spread(self.residuals.active[standing.free if standing.free.any() else standing.slack < 0], 48)
-        exact = self._recompute(self._support(Precision.FLOAT64), rows)
-        return float(np.abs(exact - self.residuals.values[rows]).max(initial=0))
-
-    def correct(self, standing: Standing) -> None:
-        """Make the residual of every active row that could violate the KKT conditions good to a fraction of `tol`."""
-        residuals, active, slack = self.residuals, self.residuals.active, standing.slack
-        critical = active[slack <= self.tol]
-        known = critical[self._trusted[critical]] if self._trusted.any() else critical
-        support, sample = self._support(Precision.FLOAT64), self._sample(known)
-        exact = self._recompute(support, sample)
-        errors, near = np.abs(exact - residuals.values[sample]), np.isin(sample, known)
-        self.worst = max(self.worst, float(errors.max()))
-
-        doubtful = self._doubtful(standing, 2)  # with room for the steps that follow
-        cheap = len(doubtful) * len(support.sizes) * support.cost < CHEAP * residuals.work
-        remaining = float(errors[near].max(initial=0))
-        inexact = not remaining <= ALLOWANCE * self.tol
-        self.failures += inexact
-        if cheap or inexact:
-            self._trusted[:], remaining = False, 0.0
-        else:
-            self._trusted[known] = True
-        if inexact and not cheap and residuals.encoding.precision == Precision.INT16:
-            faster = self._support(Precision.FLOAT32)
-            error = float(np.abs(self._recompute(faster, sample) - exact)[near].max())
-            if error <= 0.8 * ALLOWANCE * self.tol:
-                support, remaining = faster, error
-        rows = doubtful[~self._trusted[doubtful]]
-        residuals.values[rows], self._trusted[rows] = self._recompute(support, rows), True
-        self.target = min(AIM * self.tol, (1 + NEGLIGIBLE) * self.tol - 4 * remaining)
-        self._covered, self._drift = len(active), residuals.drift
+    def _float64_error(self, support: Encoding, rows: np.ndarray) -> float:
+        """How far two float64 computations of these rows' residuals may differ, from the size of their terms."""
+        sizes, coef = self.residuals.encoding.sizes, self.residuals.variables.coef
+        terms = coef * support.peak(np.sqrt(sizes) * np.sqrt(sizes[rows].max(initial=0)))
+        return 8 * float(np.finfo(np.float64).eps) * float(np.hypot.reduce(terms))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from svmbench.kernels.convert import INT16_LENGTH
 from svmbench.kernels.encoding import Encoding, Precision
 from svmbench.kernels.sweep import Keep, write_line
 from svmbench.kernels.threads import Team
@@ -67,6 +68,7 @@ class RowCache:
         values = int(min(megabytes * 2**20 / dtype.itemsize, rows * min(rows, MOST_LINES)))
         self._memory = np.empty(values if encoding.cost > WORTH_CACHING else 0, dtype)
         self._units = np.ones(rows, np.float32)
+        self.noise = float(encoding.peak(encoding.size)) / INT16_LENGTH if dtype == np.int16 else 0.0
         self.slot_of = np.full(rows, -1)
         self.clear()
 
@@ -104,7 +106,7 @@ class RowCache:
         self._centres[given], self.slot_of[admitted] = admitted, given
         if self.lines.dtype == np.int16:
             peaks = self.encoding.peak(np.sqrt(self.encoding.sizes[admitted] * self.encoding.size))
-            self._units[given] = np.maximum(peaks, 1e-30) / 32_000
+            self._units[given] = np.maximum(peaks, 1e-30) / INT16_LENGTH
 
     def keep(self, centres: np.ndarray, columns: np.ndarray) -> Keep | None:
         """Where some columns of the centres' lines belong."""

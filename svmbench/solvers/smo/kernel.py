@@ -24,6 +24,7 @@ FIRST_C, RUNG_VIOLATION = 256, 0.3  # the ladder starts at this C, for a kernel 
 NEWTON_MOST = 800  # free variables
 ROUGH = 0.02  # errors of this size, in units of the margin, call for the next precision
 MOST_FAILURES = 4  # and so do more failed audits than this
+PATIENCE, LAST_PATIENCE = 15, 300  # and this many rounds without progress in the noise; more in float64
 MOST_STEPS = 50_000_000
 ROUND_NANOSECONDS = 5e7  # of pair steps, between two looks at the clock
 
@@ -87,6 +88,7 @@ class _Rounds:
         self.working_set = WorkingSet(self.residuals, budget.seed)
         self.audit = Audit(problem, self.residuals, budget.tol)
         self.batch = FIRST_BATCH
+        self.best, self.idle_rounds = np.inf, 0
         self.since_newton = 0.0  # nanoseconds of pair steps
 
     def run(self) -> Status:
@@ -109,14 +111,14 @@ class _Rounds:
             elif (solved or in_noise) and audit.is_due(standing):
                 audit.correct(standing)
             elif solved:
-                return Status.CONVERGED
+                return Status.CONVERGED if audit.is_decisive else Status.STALLED
             elif variables.steps >= self.most_steps:
                 return Status.MAX_ITER
             elif residuals.drift > next_probe:
                 next_probe = 3 * residuals.drift
                 if not audit.error(standing) < ROUGH:
                     break
-            elif not self._shrink(standing) and not self._round(standing):
+            elif not self._shrink(standing) and (self._is_circling(standing) or not self._round(standing)):
                 break
         return Status.STALLED
 
@@ -126,6 +128,15 @@ class _Rounds:
             self.residuals.double()
         else:
             self.variables.limit(1)
+
+    def _is_circling(self, standing: Standing) -> bool:
+        """Whether the violation has sunk into the noise and stopped falling, as rounding can make steps go round."""
+        if standing.violation > 4 * self.residuals.drift or standing.violation < self.best / 2:
+            self.best, self.idle_rounds = standing.violation, 0
+        self.idle_rounds += 1
+        return self.idle_rounds > (
+            LAST_PATIENCE if self.residuals.encoding.precision == Precision.FLOAT64 else PATIENCE
+        )
 
     def _shrink(self, standing: Standing) -> bool:
         """Shelve rows far from violating, when the cache cannot spare the free variables their kernel values."""

@@ -63,7 +63,7 @@ class Residuals:
     @property
     def drift(self) -> float:
         """A generous estimate of the rounding error that the values have gathered."""
-        return self.encoding.noise * self._travel**0.5
+        return (self.encoding.noise + self.cache.noise) * self._travel**0.5
 
     def standing(self) -> Standing:
         rows, variables = self.active, self.variables
