@@ -155,6 +155,13 @@ def test_sums_that_float64_cannot_resolve_are_not_called_converged():
     assert "Scale" in solution.message
 
 
+def test_astronomical_kernel_values_leave_alpha_in_its_box():
+    X, y = 8e6 + np.array([[0.3], [-1.1], [0.7]]), np.array([1.0, -1, -1])
+    solution = smo.solve(Problem(X, y, 0.0025, Kernel("poly", 15.6, 4, 1.0)), Budget())
+    assert solution.status == Status.STALLED
+    assert solution.alpha.max() <= 0.0025
+
+
 def test_more_free_variables_than_the_working_set_holds(monkeypatch):
     problem = Problem(*noisy(4, 2500, 30), 100, Kernel("rbf", 0.1))
     expected = solved(problem)[1].dual

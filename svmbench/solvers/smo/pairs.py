@@ -13,10 +13,15 @@ from numba import njit
 from svmbench.kernels.lanes import largest, load, multiply_add, splat, store, where_greater, width
 from svmbench.kernels.layouts import aligned
 
-BARRED = 1e30  # added to a residual to keep its variable out of a search; finite, so that no NaN can follow
 FLAT = 1e-12  # stands in for a curvature that is not positive
 OVERSHOOT = 1.5  # over-relaxation: any factor below 2 still gains, and this one saves about 40% of the steps
 PLAIN_STEPS = 32  # exact steps come first, so that a tiny set is solved exactly
+
+
+@njit(forceinline=True)
+def _barred(at_bound: bool) -> float:
+    """Subtracted from a variable's merit, to keep it out of a search without a branch."""
+    return np.inf if at_bound else 0.0
 
 
 @njit(forceinline=True)
@@ -65,10 +70,10 @@ def take_steps(
     residual, diagonal, places = aligned(padded, gram), aligned(padded, gram), aligned(padded, gram)
     no_rise, no_fall = aligned(padded, gram), aligned(padded, gram)
     for k in range(padded):
-        places[k], no_rise[k], no_fall[k] = k, BARRED, BARRED
+        places[k], no_rise[k], no_fall[k] = k, np.inf, np.inf
         if k < count:
             residual[k], diagonal[k] = start[k], gram[k, k]
-            no_rise[k], no_fall[k] = BARRED * (coef[k] >= high[k]), BARRED * (coef[k] <= low[k])
+            no_rise[k], no_fall[k] = _barred(coef[k] >= high[k]), _barred(coef[k] <= low[k])
 
     i = j = steps = 0
     step = 0.0
@@ -78,7 +83,7 @@ def take_steps(
             violation = 0.0
             break
         j, violation = _pick_partner(gram, i, diagonal, residual, no_fall, places)
-        if not violation > target or steps >= most:
+        if not violation > target or steps >= most or j < 0 or no_fall[j] or not residual[i] > residual[j]:
             break
         curvature = max(np.float64(diagonal[i]) + diagonal[j] - 2.0 * gram[i, j], FLAT)
         room_i, room_j = high[i] - coef[i], coef[j] - low[j]
@@ -88,8 +93,8 @@ def take_steps(
         step = min(step, room_i, room_j)
         coef[i] = high[i] if step == room_i else coef[i] + step
         coef[j] = low[j] if step == room_j else coef[j] - step
-        no_rise[i], no_fall[i] = BARRED * (coef[i] >= high[i]), 0
-        no_rise[j], no_fall[j] = 0, BARRED * (coef[j] <= low[j])
+        no_rise[i], no_fall[i] = _barred(coef[i] >= high[i]), 0
+        no_rise[j], no_fall[j] = 0, _barred(coef[j] <= low[j])
         steps += 1
     for k in range(count):
         start[k] = residual[k]
