@@ -55,8 +55,6 @@ def chosen(words: Sequence[str], destination: Destination) -> Launcher | None:
         raise InputError(
             f'The {name} launcher is an optional extra. In the svmbench folder: pip install ".[{EXTRAS[name]}]"'
         )
-    if name == "submitit_slurm" and not shutil.which("sbatch"):
-        raise InputError("Slurm's sbatch was not found. Run this on the cluster, or use hydra/launcher=joblib.")
     folder = destination.results_dir / "launcher" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
     quoted = QuotedString(str(folder), Quote.single).with_quotes()
     return Launcher(name, composer, composer.compose([*words, *QUIET, f"hydra.sweep.dir={quoted}"]), folder)
@@ -72,6 +70,12 @@ class Launcher:
     @property
     def is_local(self) -> bool:
         return self.name in ("joblib", "submitit_local")
+
+    @property
+    def _spans_machines(self) -> bool:
+        if self.name != "ray":
+            return not self.is_local
+        return (self.config.hydra.launcher.ray.init.get("address") or os.getenv("RAY_ADDRESS")) not in (None, "local")
 
     def threads(self, jobs: Sequence[Job]) -> int:
         """The threads of a trial that sets none."""
@@ -93,6 +97,13 @@ class Launcher:
         return n_jobs if n_jobs > 0 else max((cores + 1 + n_jobs) // each, 1)
 
     def run(self, jobs: Sequence[Job], session: Session, worker: Worker, progress: Progress) -> None:
+        if self._spans_machines and session.store.location.database:
+            raise InputError(
+                "Jobs on several machines would corrupt a SQLite store.\n"
+                "Start `mlflow server` where they can reach it, and add tracking.uri=http://HOST:PORT."
+            )
+        if self.name == "submitit_slurm" and not shutil.which("sbatch"):
+            raise InputError("Slurm's sbatch was not found. Run this on the cluster, or use hydra/launcher=joblib.")
         session.open(jobs, worker, progress)  # so that refusing, compiling and creating the store happen once
         worker.stop()
         shares = share_out(jobs, self._width(jobs), keep_seeds_whole=not self.is_local)

@@ -13,6 +13,8 @@ from svmbench.kernels.threads import available_cores
 from svmbench.runner.supervisor import Worker
 
 if TYPE_CHECKING:
+    from threading import Thread
+
     from svmbench.cli.launch import Launcher
     from svmbench.cli.plan import Plan
     from svmbench.cli.session import Session
@@ -41,9 +43,9 @@ def train(words: Sequence[str]) -> list[Trial]:
         from svmbench.cli.progress import Progress
         from svmbench.cli.session import Session, importing_mlflow
 
-        importing_mlflow()
+        importing = importing_mlflow()
         plan: Plan = worker.answer()
-        launcher = _launcher(plan)
+        launcher = _launcher(plan, importing)
         threads = launcher.threads(plan.jobs) if launcher else available_cores()
         jobs = [replace(job, threads=job.threads or threads) for job in plan.jobs]
         session = Session(plan.destination)
@@ -62,9 +64,10 @@ def train(words: Sequence[str]) -> list[Trial]:
     return trials
 
 
-def _launcher(plan: Plan) -> Launcher | None:
+def _launcher(plan: Plan, importing: Thread) -> Launcher | None:
     if not plan.hydra:
         return None
+    importing.join()  # Hydra's search for plugins would take MLflow's warnings for theirs
     from svmbench.cli import launch
 
     return launch.chosen(plan.hydra, plan.destination)

@@ -56,11 +56,9 @@ class Worker:
 
     def ask(self, method: str, *arguments: Any) -> None:
         """Queue a call without waiting for it: a method of the bench, or any function as `module:name`."""
-        process = self._process or self._start()
-        assert process.stdin
-        with suppress(OSError):  # it has died, which `answer` reports
-            pickle.dump((method, arguments), process.stdin)
-            process.stdin.flush()
+        if not self.running:
+            self._start()
+        self._outbox.put(pickle.dumps((method, arguments)))
 
     def answer(self, meanwhile: Callable[[], object] = lambda: None) -> Any:
         """The result of the oldest unanswered call. `meanwhile` runs once the call has nothing more to time."""
@@ -103,14 +101,11 @@ class Worker:
             return 0
         guard.kill_tree(process.pid)
         self._guard.kill()
-        for child in (self._guard, process):
-            assert child.stdin
-            with suppress(OSError):
-                child.stdin.close()
-            child.wait()
-        return process.returncode
+        self._guard.communicate()
+        self._outbox.put(None)
+        return process.wait()
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self) -> None:
         self.stage = "starting"
         environment = {**os.environ, "PYTHONPATH": os.pathsep.join(_import_path())}
         process = _detached("-P", "-u", "-m", "svmbench.runner.worker", stdout=subprocess.PIPE, env=environment)
@@ -118,7 +113,8 @@ class Worker:
         self._process = process
         self._inbox: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         threading.Thread(target=_listen, args=(process.stdout, self._inbox), daemon=True).start()
-        return process
+        self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
+        threading.Thread(target=_speak, args=(process.stdin, self._outbox), daemon=True).start()
 
 
 def _import_path() -> list[str]:
@@ -131,6 +127,14 @@ def _detached(*arguments: str, **options: Any) -> subprocess.Popen[bytes]:
     flags = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
     command = [sys.executable, *arguments]
     return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, creationflags=flags, **options)
+
+
+def _speak(pipe: IO[bytes], outbox: SimpleQueue[bytes | None]) -> None:
+    """Writing blocks while the worker is busy and the pipe is full, and the time limit must be watched meanwhile."""
+    with suppress(OSError), pipe:  # a worker that has died is reported by `answer`
+        while message := outbox.get():
+            pipe.write(message)
+            pipe.flush()
 
 
 def _listen(pipe: IO[bytes], inbox: SimpleQueue[tuple[str, Any]]) -> None:

@@ -11,6 +11,7 @@ from commands import MEANS, is_alive, started, wait_until
 
 import svmbench
 from svmbench.cli import main
+from svmbench.runner.supervisor import Worker
 from svmbench.tracking import Store
 
 SMALL = [*MEANS, "data.n=200"]
@@ -48,6 +49,15 @@ def test_each_fault_costs_one_trial_and_is_recorded_with_its_cause(folder, capfd
     out, err = capfd.readouterr()
     assert "noisily" in err and "noisily" not in out and "Traceback" not in out + err
     assert not psutil.Process().children()
+
+
+def test_a_call_too_long_for_the_pipe_does_not_wait_for_a_busy_worker():
+    with Worker() as worker:
+        worker.ask("time:sleep", 3600)
+        worker.ask("builtins:len", bytes(1 << 20))
+        worker.stop()
+        worker.ask("builtins:len", bytes(1 << 20))
+        assert worker.answer() == 1 << 20
 
 
 def test_a_time_limit_stops_libsvm_and_leaves_our_solver_its_best_model(folder):

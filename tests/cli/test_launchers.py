@@ -6,6 +6,7 @@ import pytest
 from commands import MEANS, finished, plan, started, wait_until
 from mlflow_server import MlflowServer
 
+from svmbench.cli import main
 from svmbench.cli.launch import share_out
 from svmbench.kernels.threads import available_cores
 from svmbench.tracking import Store
@@ -63,6 +64,13 @@ def test_a_server_that_goes_away_ends_the_sweep_and_loses_no_trial(server, tmp_p
     assert process.returncode == 1 and "Stopped after 3 of 4" in out and "resume=true" in err
     assert "Traceback" not in err
     assert len(Store.open(server.uri, tmp_path / "results").read("svmbench")) == 3
+
+
+def test_a_cluster_is_not_let_loose_on_a_sqlite_store(tmp_path, monkeypatch, capsys):
+    pytest.importorskip("hydra_plugins.hydra_submitit_launcher")
+    monkeypatch.chdir(tmp_path)
+    assert main(["hydra/launcher=submitit_slurm"]) == 2
+    assert "tracking.uri=" in capsys.readouterr().err and not list(tmp_path.iterdir())
 
 
 def test_a_seeds_trials_stay_together_unless_workers_would_idle():
