@@ -9,6 +9,7 @@ from svmbench.report.sweeps import Sweep, find_sweeps
 from svmbench.trial import Trial
 
 FEW_TASKS = 4  # up to this many are discussed and drawn one by one; more are summarised
+MOST_SWEEPS = 4  # and so many sweeps
 
 
 @dataclass(eq=False)

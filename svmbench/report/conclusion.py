@@ -5,13 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from svmbench.report import caveats, findings, numbers, overall
-from svmbench.report.analysis import Analysis
+from svmbench.report.analysis import MOST_SWEEPS, Analysis
 from svmbench.report.comparison import Comparison
 from svmbench.report.study import Result, Task, group, solved
 from svmbench.report.trends import sweep_findings
 from svmbench.report.wording import Wording
-
-MOST_SWEEPS = 6
 
 
 def conclude(analysis: Analysis, say: Wording) -> list[tuple[str, str]]:
@@ -28,6 +26,8 @@ def conclude(analysis: Analysis, say: Wording) -> list[tuple[str, str]]:
         texts = [say.paragraph(sentences) for sentences in parts]
         paragraphs += [(task.name, say.paragraph(texts))] if task.name else [("", text) for text in texts]
     paragraphs += [("", sweep_findings(sweep, say)) for sweep in analysis.sweeps[:MOST_SWEEPS]]
+    if (more := len(analysis.sweeps) - MOST_SWEEPS) > 0:
+        paragraphs.append(("", say("trend.more", count=more)))
     counted = [
         chain(overall.accuracy(analysis, say), overall.verdicts(analysis, say)),
         overall.speed_summary(analysis, say),
@@ -49,7 +49,8 @@ def _standing(analysis: Analysis, say: Wording) -> Iterator[str]:
 
     def with_share(label: str) -> str:
         runs = [run for result in analysis.by_label[label] for run in result.runs]
-        return say("standing.share", solver=label, part=sum(not solved(run) for run in runs), count=len(runs))
+        part = sum(not solved(run) for run in runs)
+        return say("standing.share" if part < len(runs) else "standing.all", solver=label, part=part, count=len(runs))
 
     others = [label for label, results in analysis.by_label.items() if any(one.other_problem for one in results)]
     if others and len(others) < len(analysis.by_label):

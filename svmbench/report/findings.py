@@ -73,7 +73,8 @@ def agreement(task: Task, say: Wording) -> Iterator[str]:
 
     if (primal := spread("primal")) is not None:
         labels = [result.label for result in solved if result.values("primal")]
-        yield say("finding.agreement", solvers=say.series(labels), spread=numbers.power(primal))
+        key = "finding.agreement" if primal else "finding.same_objective"
+        yield say(key, solvers=say.series(labels), spread=numbers.power(primal))
         if (dual := spread("dual")) is not None and primal > max(VISIBLE_GAP, 5 * dual):
             yield say("finding.dual_agreement", spread=numbers.power(dual))
 

@@ -54,11 +54,9 @@ def save(folder: Path, heading: Heading, files: Mapping[str, bytes]) -> None:
     for name in files.keys() | previous.keys():
         path = folder / name
         if path.is_symlink() or (path.parent.is_symlink() and path.parent != folder):
-            raise InputError(f"{path} is reached through a link. Remove the link, or choose another folder with --out.")
+            raise InputError(f"{path} is reached through a link. Remove the link, or use svmbench report --out.")
         if path.exists() and name not in previous:
-            raise InputError(
-                f"{path} exists and svmbench did not write it. Move it, or choose another folder with --out."
-            )
+            raise InputError(f"{path} exists and svmbench did not write it. Move it, or use svmbench report --out.")
     hashes = {name: digest(content) for name, content in files.items()}
     manifest = json.dumps({"format": FORMAT, **asdict(heading), "files": hashes}, indent=2, ensure_ascii=False)
     try:

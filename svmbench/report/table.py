@@ -62,13 +62,14 @@ class Table:
             " & ".join(to_latex(cell or "–") for cell in row) + r" \\" for row in (self.header, *self.rows)
         )
         lines = [
-            r"% Needs \usepackage{booktabs}.",
+            r"% Needs \usepackage{booktabs,graphicx}.",
             r"\begin{table}[htbp]",
             r"\centering\footnotesize",
             rf"\caption{{{to_latex(f'{self.caption} {self.note}'.strip())}}}\label{{tab:{self.name}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",  # shrinks, and never enlarges
             rf"\begin{{tabular}}{{{''.join(layout)}}}",
             *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-            r"\end{tabular}",
+            r"\end{tabular}}",
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"

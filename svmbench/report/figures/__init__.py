@@ -8,7 +8,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from svmbench.report.analysis import FEW_TASKS, Analysis
+from svmbench.report.analysis import FEW_TASKS, MOST_SWEEPS, Analysis
 from svmbench.report.figures import across, models, runs
 from svmbench.report.figures.style import Pen, to_svg
 from svmbench.report.study import Result, Task, symbol, tag
@@ -24,7 +24,6 @@ Plan = tuple[str, str, Callable[[], Figure]]  # kind, caption, how to draw it
 MOST_SOLVERS = 16
 MOST_ROWS = 40
 MOST_PANELS = 10
-MOST_SWEEPS = 4
 MOST_CURVES = 20  # runs behind one band
 
 

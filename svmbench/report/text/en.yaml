@@ -177,7 +177,7 @@ note:
   accuracy: Means over the runs. Baseline is the majority-class accuracy; balanced is the mean recall of the two classes.
   time: Training times are geometric means, iterations and prediction time are medians, and memory is the largest peak. An iteration means something different for each solver.
   to_target: “To 0.1%” is when the objective was first seen within 0.1% of the optimum, the same target for every solver.
-  optimality: Objectives and support vectors are means; gap, suboptimality and KKT violation are those of the worst run. There is no dual value without a feasible α. A solver that stops on the gap may leave a large KKT violation.
+  optimality: Objectives and support vectors are means over each solver's own runs; gap, suboptimality and KKT violation are those of the worst run. There is no dual value without a feasible α. A solver that stops on the gap may leave a large KKT violation.
   dagger: † Minimises another objective, so its values are not comparable with the other rows.
   perceptron: Medians over the runs. The margin is the smallest signed distance of a training point from the boundary, and is negative while any is misclassified.
   overview: "* Did not converge in every run, so this is not a time to the optimum. † Solves another problem."
@@ -220,7 +220,7 @@ figure:
   accuracy: Test accuracy on each split. Solid lines are the solvers' means.
   time: Fit time of each run, on a logarithmic axis. The bar marks the geometric mean.
   overview: Fit time, on a logarithmic axis, and test accuracy on each problem.
-  convergence: Suboptimality against training time. A line is the median of up to 20 runs, aligned at their start and end; its band spans the 10th to the 90th percentile.
+  convergence: Suboptimality against training time, for the solvers of the stated problem. A line is the median of up to 20 runs, aligned at their start and end; its band spans the 10th to the 90th percentile. A lone marker is a solver that shows only its final model.
   mistakes: The perceptron's mistakes in each pass, for the first seed.
   line: Test accuracy and fit time against {axis} ({data}). Bands, where there are enough runs, are 95% intervals.
   scaling: Fit time against the number of training points m ({data}). Lines are fits of time ∝ mᵖ; hollow points did not converge and are left out of them.
@@ -338,6 +338,7 @@ finding:
   never_separated: After {passes} passes, {solvers} still misclassified training points in every run, as happens when the classes overlap or are barely separable.
   same_mistakes: They made the same number of updates in every run.
   rest_unranked: "The remaining times cannot be ranked against these, because {because}: {times}."
+  same_objective: On every split that they share, the objectives of {solvers} are identical.
 
 standing:
   other_problem:
@@ -350,6 +351,9 @@ standing:
   unchecked: The convergence of {solvers} could not be checked.
   failed: Runs of {solvers} failed.
   share: "{solver} ({part} of {count})"
+  all:
+    one: "{solver} (its only one)"
+    many: "{solver} (all {count})"
 
 outcome:
   accuracy: The model of {solver} has a test accuracy of {accuracy}, where the majority-class baseline is {baseline}%.
@@ -412,6 +416,9 @@ trend:
   time_flat: Its converged fits take {low} throughout.
   no_choice: No setting is recommended, because choosing by test accuracy would flatter the result; adding cv=5 to the command lets cross-validation choose.
   scattered: For {solver}, cross-validation inside the training part chooses another setting on each of the {count} splits, so no single one stands out; of those chosen, {where} is best on average.
+  more:
+    one: One further sweep appears only in the tables.
+    many: Another {count} sweeps appear only in the tables.
 
 claim:
   smo_lab: The lab's SMO is about 95% accurate.
@@ -455,8 +462,8 @@ reason:
   accuracy_inconclusive: The interval lies only partly within {low}–{high}%.
   accuracy_too_few: An interval needs at least three splits.
   stopped_early:
-    one: The solver did not converge, and stopped after 1 step.
-    many: The solver did not converge, and stopped after about {count} steps.
+    one: The solver did not converge, and typically stopped after one step.
+    many: The solver did not converge, and typically stopped after {count} steps.
   order_holds: SMO did stop sooner.
   order_fails: Here gradient descent stopped sooner.
   order_inconclusive: Neither stopped clearly sooner.

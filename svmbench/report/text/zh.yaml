@@ -178,7 +178,7 @@ note:
   accuracy: 注：表中为各次运行的均值。基线指始终预测多数类的准确率；平衡准确率指两类召回率的平均值。
   time: 注：训练时间取几何平均，迭代次数和预测时间取中位数，内存取最大峰值。各求解器“一次迭代”的含义不同。
   to_target: “达到 0.1%”指首次观测到目标值与最优值相差不超过 0.1% 的时间，这一标准对所有求解器相同。
-  optimality: 注：目标值和支持向量数取均值，相对间隙、次优度和 KKT 违反量取最差的一次。未给出可行的 α 时没有对偶值。以对偶间隙为停止条件的求解器，KKT 违反量可能较大。
+  optimality: 注：目标值和支持向量数取各求解器自身各次运行的均值，相对间隙、次优度和 KKT 违反量取最差的一次。未给出可行的 α 时没有对偶值。以对偶间隙为停止条件的求解器，KKT 违反量可能较大。
   dagger: † 表示目标函数不同，其数值不能与其他行直接比较。
   perceptron: 注：表中为各次运行的中位数。几何间隔是训练样本到决策边界的最小带符号距离，仍有误分类点时为负。
   overview: 注：* 表示并非每次都收敛，所列时间不是求得最优解的时间；† 表示求解的问题不同。
@@ -221,7 +221,7 @@ figure:
   accuracy: 各次划分上的测试准确率。实线为各求解器的均值。
   time: 每次运行的训练时间（对数坐标）。竖线为几何平均值。
   overview: 各问题上的训练时间（对数坐标）与测试准确率。
-  convergence: 次优度随训练时间的变化。曲线为至多 20 次运行按起止时刻对齐后的中位数，阴影为第 10 至第 90 百分位。
+  convergence: 次优度随训练时间的变化，只画出求解设定问题的求解器。曲线为至多 20 次运行按起止时刻对齐后的中位数，阴影为第 10 至第 90 百分位；孤立的点表示该求解器只给出最终模型。
   mistakes: 感知机每一轮的误分类次数（第一个随机种子）。
   line: 测试准确率和训练时间随 {axis} 的变化（{data}）。运行次数足够时，阴影表示 95% 置信区间。
   scaling: 训练时间与训练样本数 m 的关系（{data}）。直线为“时间 ∝ mᵖ”的拟合结果；空心点未收敛，不参与拟合。
@@ -333,6 +333,7 @@ finding:
   never_separated: 遍历 {passes} 轮之后，{solvers} 在每次运行中仍有误分类点，这通常说明两类相互重叠或间隔极小。
   same_mistakes: 它们在每次运行中的更新次数都相同。
   rest_unranked: 此外，{times}；由于 {because}，不能与上述时间比较快慢。
+  same_objective: 在共有的每个划分上，{solvers} 的目标值完全相同。
 
 standing:
   other_problem: 各求解器解的并非同一个问题：{solvers} 的目标与其余求解器不同。
@@ -343,6 +344,9 @@ standing:
   unchecked: "{solvers} 是否收敛无法校验。"
   failed: "{solvers} 运行出错。"
   share: "{solver}（{count} 次中有 {part} 次）"
+  all:
+    one: "{solver}（仅有的一次）"
+    many: "{solver}（全部 {count} 次）"
 
 outcome:
   accuracy: "{solver} 的测试准确率为 {accuracy}，多数类基线为 {baseline}%。"
@@ -401,6 +405,7 @@ trend:
   time_flat: 其收敛所需的时间始终为 {low}。
   no_choice: 按测试准确率挑选参数会使结果偏于乐观，因此这里不推荐具体取值；在命令中加上 cv=5 即可由交叉验证来选择。
   scattered: 对于 {solver}，训练集内部的交叉验证在 {count} 次划分上选出的参数各不相同，说明没有哪一组明显占优；其中平均表现最好的是 {where}。
+  more: 另有 {count} 组参数扫描的结果只在表中列出。
 
 claim:
   smo_lab: SMO 的准确率约为 95%
@@ -433,9 +438,7 @@ reason:
   accuracy_fails: 置信区间落在 {low}%–{high}% 之外。
   accuracy_inconclusive: 置信区间只有一部分落在 {low}%–{high}% 之内。
   accuracy_too_few: 至少需要三次划分才能给出置信区间。
-  stopped_early:
-    one: 算法并未收敛，只迭代 1 步就停止了。
-    many: 算法并未收敛，迭代约 {count} 步后停止。
+  stopped_early: 算法并未收敛，通常只迭代 {count} 步就停止。
   order_holds: SMO 的确先停止。
   order_fails: 实测中梯度下降先停止。
   order_inconclusive: 两者的耗时没有显著差异。
