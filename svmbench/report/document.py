@@ -50,13 +50,13 @@ class Document:
     def markdown(self) -> str:
         context = self._context()
         for _ in range(2):  # the first pass numbers the tables and figures, to which the text may refer ahead
-            text = _render("report.md.j2", self._text_template, context, finalize=to_markdown)
+            text = _render("report.md.j2", self._text_template, context, finalize=_literal)
         return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
 
     def html(self, markdown: str) -> str:
         body = to_html(markdown, {drawing.path: drawing.svg for drawing in self.drawings})
         context = {**vars(self.heading), "body": Markup(body)}
-        return _render("page.html.j2", self._page_template, context, autoescape=True)
+        return _render("page.html.j2", self._page_template, context)
 
     def table_files(self) -> dict[str, str]:
         spreadsheets = {f"tables/{name}.csv": table.csv() for name, table in self.tables.items()}
@@ -152,10 +152,19 @@ def _blocks(blocks: Iterable[str]) -> Markdown:
     return Markdown("\n\n".join(blocks))
 
 
+def _literal(value: object) -> Markup:
+    """What a Markdown template prints. Jinja marks its own output, that of macros and `super()`, as `Markup`."""
+    return value if isinstance(value, Markup) else Markup(to_markdown(value))
+
+
 def _render(built_in: str, own: Path | None, context: dict[str, Any], **options: Any) -> str:
     """The user's template can extend the built-in one by its name."""
     environment = SandboxedEnvironment(
-        loader=jinja2.FileSystemLoader(TEMPLATES), undefined=jinja2.StrictUndefined, trim_blocks=True, **options
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        autoescape=True,
+        **options,
     )
     if own is None:
         return environment.get_template(built_in).render(context)

@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -186,6 +187,15 @@ def test_templates_can_extend_the_text_or_replace_the_page(tmp_path):
     assert re.search("<h2>Why <svg.*, by &lt;A&gt;</h2>.*Conclusion", extended, re.DOTALL)
     replaced = small_report(tmp_path / "b", template=shell, title="<T>").read_text(encoding="utf-8")
     assert replaced.startswith("<title>&lt;T&gt;</title><header>My school</header><h1>")
+
+
+def test_the_documented_template_adds_to_the_conclusion(tmp_path):
+    docs = Path(__file__).parents[2].joinpath("docs", "reports.md").read_text(encoding="utf-8")
+    (tmp_path / "mine.j2").write_text(re.search("```jinja\n(.*?)```", docs, re.DOTALL)[1], encoding="utf-8")
+    report = small_report(tmp_path / "out", template=tmp_path / "mine.j2", author="*A* & B")
+    page_text = report.read_text(encoding="utf-8")
+    assert re.search(r"Conclusion</h2>\n<p>.*<h3>My discussion</h3>.*As \*A\* &amp; B,", page_text, re.DOTALL)
+    assert audit(report.parent).altered == []
 
 
 @pytest.mark.parametrize("source", ["{% if %}", "{{ missing }}", r"$\nosuch{x}$", None])
