@@ -7,19 +7,21 @@ import shutil
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from hydra._internal.callbacks import Callbacks
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from svmbench.cli.composer import Composer
+from svmbench.cli.local_ray import HOME, local_ray
 from svmbench.cli.plan import Destination
 from svmbench.cli.progress import Progress
 from svmbench.cli.session import Session
@@ -109,8 +111,9 @@ class Launcher:
         shares = share_out(jobs, self._width(jobs), keep_seeds_whole=not self.is_local)
         progress.say(f"Running {len(jobs):,} trials as {len(shares)} {self.name} jobs.", passing=True)
         progress.remove_bar()
-        with self._environment(session.destination) as destination:
-            task = partial(_run_share, shares, destination, Path.cwd(), os.getpid() if self.is_local else None)
+        with self._environment(session.destination) as destination, self._engine():
+            home = {} if self._spans_machines else {HOME: str(Path.home())}
+            task = partial(_run_share, shares, destination, Path.cwd(), home, os.getpid() if self.is_local else None)
             results = self._launch(task, len(shares))
         position = {_identity(job): index for index, job in enumerate(jobs)}
         outcomes = (outcome for finished, _ in results for outcome in finished)
@@ -136,6 +139,12 @@ class Launcher:
                 f"The {self.name} launcher failed: {type(error).__name__}: {cause}\n"
                 "Finished trials are kept. Add resume=true to run the rest."
             ) from error
+
+    def _engine(self) -> AbstractContextManager[None]:
+        if self.name != "ray" or self._spans_machines:
+            return nullcontext()
+        settings: Any = OmegaConf.to_container(self.config.hydra.launcher.ray.init, resolve=True)
+        return local_ray(settings, self.folder)
 
     @contextmanager
     def _environment(self, destination: Destination) -> Iterator[Destination]:
@@ -167,9 +176,15 @@ def share_out(jobs: Sequence[Job], width: int, *, keep_seeds_whole: bool) -> lis
 
 
 def _run_share(
-    shares: list[list[Job]], destination: Destination, folder: Path, parent: int | None, config: DictConfig
+    shares: list[list[Job]],
+    destination: Destination,
+    folder: Path,
+    home: dict[str, str],
+    parent: int | None,
+    config: DictConfig,
 ) -> tuple[list[Outcome], Exception | None]:
     """One launcher job: what it finished, and what stopped it, if anything did."""
+    os.environ.update(home)
     with suppress(OSError):
         os.chdir(folder)
     if parent not in (None, os.getpid()):

@@ -55,7 +55,7 @@ def _curve(fit: Fit, primals: list[float], final: float) -> list[tuple[int, floa
 
 
 def _message(status: Status, solution: Solution, certificate: Certificate, excess: float | None, tol: float) -> str:
-    """The solver's own words, unless the check overruled it."""
+    """The solver's own words, after the check's if that overruled it."""
     if status == solution.status:
         if status == Status.CONVERGED and solution.promise == "gap" and excess is None and certificate.rel_gap is None:
             return "No optimum could be certified to check it against."
@@ -71,4 +71,4 @@ def _message(status: Status, solution: Solution, certificate: Certificate, exces
         finding = f"a KKT violation of {violation:.2g} (tol={tol:g})"
     else:
         finding = f"an objective {excess or certificate.rel_gap:.2g} above the optimum (relative; tol={tol:g})"
-    return f"It said converged, but the check in float64 found {finding}."
+    return f"It said converged, but the check in float64 found {finding}. {solution.message}".rstrip()
