@@ -39,7 +39,9 @@ cases:
     C: 5
   mnist_poly: {<<: *mnist, data.positive: [8], data.limit: 10000, kernel: poly, kernel.degree: 3, kernel.coef0: 1, C: 10}
   fashion_rbf:
-    {data: fashion_mnist, split: predefined, needs: "${data_folder:fashion_mnist}", data.limit: 20000, C: 10}
+    <<: &fashion {data: fashion_mnist, split: predefined, needs: "${data_folder:fashion_mnist}", data.limit: 20000}
+    C: 10
+  fashion_shirt_rbf: {<<: *fashion, data.positive: shirt, kernel.gamma: 0.01, C: 10} # the hardest class
   overlap_rbf: {data: moons, data.n: 30000, data.noise: 0.4, kernel.gamma: 1, C: 1}
   large_C_rbf: {data: random, kernel.gamma: 0.0005, C: 1000}
 

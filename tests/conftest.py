@@ -1,8 +1,14 @@
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
+from svmbench.data import download
+
+PUBLIC_DATA = Path(os.environ.get("SVMBENCH_DATA") or Path(__file__).parents[2] / "shared" / "data").resolve()
+
+os.environ["SVMBENCH_DATA"] = str(PUBLIC_DATA)
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 
@@ -10,7 +16,17 @@ os.environ.pop("MLFLOW_TRACKING_URI", None)
 @pytest.fixture(scope="session")
 def public_data():
     """The folder of public data sets. Tests that need it are skipped without it."""
-    folder = Path(os.environ.get("SVMBENCH_DATA") or Path(__file__).parents[2] / "shared" / "data").resolve()
-    if not (folder / "libsvm").is_dir():
+    if not all((PUBLIC_DATA / name).is_dir() for name in ("libsvm", "mnist", "tables")):
         pytest.skip("set SVMBENCH_DATA to a folder with the public data sets")
-    return folder
+    return PUBLIC_DATA
+
+
+@pytest.fixture(autouse=True)
+def downloads_stay_on_this_machine(monkeypatch):
+    fetch = download.download
+
+    def local_only(address, *rest):
+        assert urlsplit(address).hostname == "127.0.0.1", "a test may not download anything"
+        fetch(address, *rest)
+
+    monkeypatch.setattr(download, "download", local_only)

@@ -44,10 +44,14 @@ def test_the_stored_format_is_the_documented_one(store, client):
         assert [(point.step, point.value) for point in history] == list(zip(steps, [9.0, 3.0], strict=True))
 
 
-def test_a_run_of_schema_1_written_with_plain_mlflow_is_read(store, client):
+def test_a_run_of_schema_1_written_with_plain_mlflow_is_read(store, client, tmp_path):
     """Later versions must go on passing this: it spells out the format and uses none of our writing code."""
     tags = {"svmbench.schema": "1", "svmbench.status": "stalled", "svmbench.curve": "[[1,0.5,9.0]]"}
-    run_id = client.create_run(client.create_experiment("old"), 2000, tags | {"svmbench.artifacts": "details.json"})
+    run_id = client.create_run(
+        client.create_experiment("old", (tmp_path / "old").as_uri()),
+        2000,
+        tags | {"svmbench.artifacts": "details.json"},
+    )
     run_id = run_id.info.run_id
     client.log_param(run_id, "C", "0.5")
     client.log_metric(run_id, "accuracy", 0.9)
