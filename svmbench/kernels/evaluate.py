@@ -65,7 +65,7 @@ def _expansion(kernel: Kernel, X: Any, centres: Any, coef: np.ndarray, b: Any, p
             # Room for all the errors to agree in sign, and for eight standard deviations besides.
             spread = np.abs(columns).sum(axis=0) + 8 * np.linalg.norm(columns, axis=0)
             sure = np.isfinite(sums) & (np.abs(values[rows]) > np.outer(noise, spread))
-            rows, precision = rows[~sure.all(axis=1)], Precision.FLOAT64
+            rows, precision = rows[~sure.all(axis=1)], Precision(encoding.precision + 1)
     if not np.isfinite(values).all() and (np.abs(columns) < 1e150).all():  # else the model diverged
         raise InputError(OVERFLOW)
     return values.reshape(X.shape[0], *coef.shape[1:])
@@ -81,7 +81,7 @@ def expand(kernel: Kernel, X: Any, centres: Any, coef: np.ndarray) -> np.ndarray
 
 
 def signs(kernel: Kernel, X: Any, centres: Any, coef: np.ndarray, b: Any) -> np.ndarray:
-    """Values with the signs of `expand(...) + b`: a rough pass, then float64 for the rows that it leaves in doubt."""
+    """Values with the signs of `expand(...) + b`: a rough pass, then finer ones for the rows left in doubt."""
     if kernel.name in ("precomputed", "linear"):
         return expand(kernel, X, centres, coef) + b
     return _expansion(kernel, X, centres, coef, b, Precision.INT16)

@@ -10,6 +10,7 @@ from svmbench.kernels.sweep import Keep
 from svmbench.solvers.smo.residuals import Residuals, Standing
 
 GRAM_BYTES = 150e6
+NEAR_MISSES = 256  # rows near the margin that join when few rows violate
 MOSTLY_BOUND = 0.3  # the share of free support vectors below which newcomers are drawn at random
 
 
@@ -51,6 +52,7 @@ class WorkingSet:
             free, batch = np.zeros_like(free), self.most // 6
         chosen = free.copy()
         violators = np.flatnonzero((standing.slack < -standing.violation / 100) & ~free)
+        batch = min(batch, max(2 * len(violators), NEAR_MISSES))
         if len(violators) > batch and free_count <= MOSTLY_BOUND * np.count_nonzero(self.residuals.variables.coef):
             # Where classes overlap, the worst violators are alike: a few steps cure them all and upset others.
             chosen[self._random.choice(violators, batch, replace=False)] = True
