@@ -58,6 +58,7 @@ class Encoding:
         filled = X.nnz / X.shape[0] if _is_sparse(X) else np.count_nonzero(sample) / len(sample)
         integers = self.precision == Precision.INT16 and HAS_PAIR_PRODUCT and self.metric == PRODUCT
         integers = integers and features >= INT16_FEATURES
+        # Work for one value, in dense float32 multiply-adds. Long sparse rows make a panel outgrow the first cache.
         dense_terms, sparse_terms = features * (0.6 if integers else 1), filled * (3 if filled > 30 else 1.8) + 8
         self.sparse = sparse_terms < dense_terms and self.metric != SQUARED_DISTANCE
         self.terms = sparse_terms if self.sparse else dense_terms

@@ -162,6 +162,12 @@ def test_astronomical_kernel_values_leave_alpha_in_its_box():
     assert solution.alpha.max() <= 0.0025
 
 
+def test_wide_sparse_rows_too_long_for_their_distances_are_not_called_converged():
+    X, y = noisy(10, 60, 3000, filled=0.01)
+    X[:, 0] += 1e8
+    assert smo.solve(Problem(sparse.csr_array(X), y, 1, Kernel("rbf", 0.05)), Budget()).status == Status.STALLED
+
+
 def test_more_free_variables_than_the_working_set_holds(monkeypatch):
     problem = Problem(*noisy(4, 2500, 30), 100, Kernel("rbf", 0.1))
     expected = solved(problem)[1].dual

@@ -4,6 +4,7 @@ import numpy as np
 
 from svmbench.kernels.encoding import Encoding, Precision
 from svmbench.kernels.evaluate import weighted_sums
+from svmbench.kernels.layouts import PRODUCT
 from svmbench.problem import Problem
 from svmbench.solvers.smo.residuals import Residuals, Standing
 
@@ -116,4 +117,6 @@ class Audit:
         """How far two float64 computations of these rows' residuals may differ, from the size of their terms."""
         sizes, coef = self.residuals.encoding.sizes, self.residuals.variables.coef
         terms = coef * support.peak(np.sqrt(sizes) * np.sqrt(sizes[rows].max(initial=0)))
-        return 8 * float(np.finfo(np.float64).eps) * float(np.hypot.reduce(terms))
+        summing = 8 * float(np.finfo(np.float64).eps) * float(np.hypot.reduce(terms))
+        cancels = support.kernel.name == "rbf" and support.metric == PRODUCT  # distances from products of long rows
+        return max(summing, cancels * support.noise * float(np.abs(coef).max()))
