@@ -131,7 +131,7 @@ class _Rounds:
 
     def _is_circling(self, standing: Standing) -> bool:
         """Whether the violation has sunk into the noise and stopped falling, as rounding can make steps go round."""
-        if standing.violation > 4 * self.residuals.drift or standing.violation < self.best / 2:
+        if standing.violation > 4 * self.audit.worst or standing.violation < self.best / 2:
             self.best, self.idle_rounds = standing.violation, 0
         self.idle_rounds += 1
         return self.idle_rounds > (

@@ -46,20 +46,25 @@ class WorkingSet:
         return self.members
 
     def _chosen(self, standing: Standing, batch: int) -> np.ndarray:
+        """The worst violators are often alike: a few steps cure them all and upset the others. Random ones are not."""
         free, free_count = standing.free, np.count_nonzero(standing.free)
         if free_count + batch + 2 > self.most < len(free):
-            # The free variables do not fit. They compete like the rest, for a set small enough to renew cheaply.
-            free, batch = np.zeros_like(free), self.most // 6
-        chosen = free.copy()
-        violators = np.flatnonzero((standing.slack < -standing.violation / 100) & ~free)
-        batch = min(batch, max(2 * len(violators), NEAR_MISSES))
-        if len(violators) > batch and free_count <= MOSTLY_BOUND * np.count_nonzero(self.residuals.variables.coef):
-            # Where classes overlap, the worst violators are alike: a few steps cure them all and upset others.
-            chosen[self._random.choice(violators, batch, replace=False)] = True
+            # The free variables do not fit. They compete like the rest, for a set of about a quarter of the rows.
+            size, free = min(max(len(free) // 4, self.most // 6), self.most - 2), np.zeros_like(free)
+            violators, drawn, worst = np.flatnonzero(standing.slack < 0), size * 4 // 5, size // 5
         else:
-            for gain in (standing.rise, standing.fall):
-                chosen[np.argpartition(np.where(free, np.inf, -gain), batch // 2)[: batch // 2]] = True
-        chosen[[standing.rise.argmax(), standing.fall.argmax()]] = True
+            violators = np.flatnonzero((standing.slack < -standing.violation / 100) & ~free)
+            size = min(batch, max(2 * len(violators), NEAR_MISSES))
+            overlapping = free_count <= MOSTLY_BOUND * np.count_nonzero(self.residuals.variables.coef)
+            drawn, worst = (size, 0) if overlapping and len(violators) > size else (0, size)
+
+        chosen = free.copy()
+        if drawn:
+            chosen[self._random.choice(violators, min(drawn, len(violators)), replace=False)] = True
+        for gain in (standing.rise, standing.fall):
+            if worst:
+                chosen[np.argpartition(np.where(free, np.inf, -gain), worst // 2)[: worst // 2]] = True
+            chosen[gain.argmax()] = True
         return chosen
 
     def _replace(self, chosen: np.ndarray) -> None:
