@@ -9,7 +9,7 @@ from svmbench.problem import Model, Problem, Solution, Status
 from svmbench.solvers.certify import best_intercept, relative_gap
 
 ADVICE = {
-    Status.STALLED: "float64 cannot resolve more at this scale. Scale the features or lower C.",
+    Status.STALLED: "float64 cannot resolve more at this scale. Scale the features, lower C or raise tol.",
     Status.MAX_ITER: "the iterations ran out. Scale the features, lower C or raise max_iter.",
     Status.TIMEOUT: "the time ran out. Scale the features, lower C or raise time_limit.",
 }

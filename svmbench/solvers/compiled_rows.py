@@ -3,13 +3,11 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import njit, types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from numba import njit
 from scipy import sparse
 
 from svmbench.errors import InputError
+from svmbench.kernels import lanes
 from svmbench.problem import Matrix
 
 LARGEST_SQUARED_NORM = 1e150  # leaves room to square it
@@ -35,8 +33,8 @@ class Rows(NamedTuple):
     starts: np.ndarray
 
 
-def rows_of(X: Matrix) -> Rows:
-    """A view of a C-ordered float64 array or CSR matrix."""
+def _rows_of(X: Matrix) -> Rows:
+    """A view of a C-ordered array or a CSR matrix."""
     if sparse.issparse(X):
         values, columns, starts = X.data, X.indices.astype(np.int32, copy=False), X.indptr
     else:
@@ -75,53 +73,57 @@ def add(rows: Rows, i: int, scale: float, w: np.ndarray) -> None:
             w[k] += scale * values[start + k]
 
 
-def _define_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        flags = [cgutils.int32_t(value) for value in (0, 3, 1)]  # for reading, into every cache level, data
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *flags])
-
-    return types.void(array, index), generate
-
-
-_prefetch: Any = intrinsic(_define_prefetch)
-
-
 @inlined
 def prefetch(rows: Rows, i: int) -> None:
     """Start loading the head of a row that is needed soon. In random order, waiting for memory is most of the work."""
     values, columns, starts = rows
     start, stop = np.int64(starts[i]), np.int64(starts[i + 1])
     for k in range(start, min(stop + 7, start + 64), 8):
-        _prefetch(values, k)
+        lanes.prefetch(values, k)
         if len(columns):
-            _prefetch(columns, k)
+            lanes.prefetch(columns, k)
+
+
+class RowMatrix:
+    """Products with a matrix or some of its rows. Sums are in float64, so float32 rows need no copy."""
+
+    def __init__(self, X: Matrix) -> None:
+        self.rows, (n, self.width) = _rows_of(X), X.shape
+        self.every_row = np.arange(n)
+
+    def values(self, w: np.ndarray, index: np.ndarray | None = None) -> np.ndarray:
+        """X[index] @ w, ignoring an intercept at the end of w."""
+        index = self.every_row if index is None else index
+        values = np.empty(len(index))
+        _fill_values(self.rows, index, w, values)
+        return values
+
+    def combination(self, coef: np.ndarray, index: np.ndarray | None = None) -> np.ndarray:
+        """coef @ X[index]"""
+        total = np.zeros(self.width)
+        _accumulate(self.rows, self.every_row if index is None else index, coef, total)
+        return total
+
+    def squared_norms(self) -> np.ndarray:
+        """x_i . x_i for each row. Refuses rows whose products would overflow."""
+        norms = np.empty(len(self.every_row))
+        _fill_squared_norms(self.rows, norms)
+        if not norms.max() < LARGEST_SQUARED_NORM:
+            raise InputError("The features are so large that their products overflow. Scale them.")
+        return norms
 
 
 @compiled
-def products(rows: Rows, index: np.ndarray, w: np.ndarray, out: np.ndarray) -> None:
-    """out = X[index] @ w"""
+def _fill_values(rows: Rows, index: np.ndarray, w: np.ndarray, out: np.ndarray) -> None:
     for k in range(len(index)):
         out[k] = dot(rows, index[k], w)
 
 
 @compiled
-def accumulate(rows: Rows, index: np.ndarray, coef: np.ndarray, w: np.ndarray) -> None:
-    """w += coef @ X[index]"""
+def _accumulate(rows: Rows, index: np.ndarray, coef: np.ndarray, w: np.ndarray) -> None:
     for k in range(len(index)):
         if coef[k] != 0:
             add(rows, index[k], coef[k], w)
-
-
-def squared_norms(rows: Rows) -> np.ndarray:
-    """x_i . x_i for each row."""
-    norms = np.empty(len(rows.starts) - 1)
-    _fill_squared_norms(rows, norms)
-    if not norms.max() < LARGEST_SQUARED_NORM:
-        raise InputError("The features are so large that their products overflow. Scale them.")
-    return norms
 
 
 @compiled
@@ -130,7 +132,7 @@ def _fill_squared_norms(rows: Rows, out: np.ndarray) -> None:
     for i in range(len(out)):
         total = 0.0
         for k in range(starts[i], starts[i + 1]):
-            total += values[k] * values[k]
+            total += np.float64(values[k]) ** 2
         out[i] = total
 
 

@@ -10,20 +10,10 @@ import numpy as np
 from svmbench.clock import Budget
 from svmbench.errors import InputError
 from svmbench.problem import Problem, Solution
+from svmbench.solvers.blas_threads import one_blas_thread
 from svmbench.solvers.bracket import Bracket
 from svmbench.solvers.certify import best_intercept, hinge_loss, make_feasible
-from svmbench.solvers.compiled_rows import (
-    Rows,
-    accumulate,
-    add,
-    compiled,
-    dot,
-    prefetch,
-    products,
-    rows_of,
-    shuffle,
-    squared_norms,
-)
+from svmbench.solvers.compiled_rows import RowMatrix, Rows, add, compiled, dot, prefetch, shuffle
 from svmbench.solvers.features import Features
 
 MAX_ITER = 1_000_000  # sweeps, most of them over a few rows
@@ -31,6 +21,7 @@ PENALTY = 0.1  # on sum(alpha * y)^2, relative to the median squared norm of the
 PASSES_BETWEEN_CHECKS = 10  # of the gap, in visits to rows over the number of rows
 
 
+@one_blas_thread()
 def solve(problem: Problem, budget: Budget) -> Solution:
     """Sweep until the relative duality gap is within `tol`."""
     if problem.kernel.name != "linear":
@@ -47,31 +38,21 @@ def solve(problem: Problem, budget: Budget) -> Solution:
 class _Descent:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.features = problem, Features.of(problem.X)
-        self.rows, (n, width) = rows_of(self.features.X), self.features.X.shape
-        self.every_row, norms = np.arange(n), squared_norms(self.rows)
+        self.matrix, (n, width) = RowMatrix(self.features.X), self.features.X.shape
+        norms = self.matrix.squared_norms()
         self.alpha, self.w, self.b = np.zeros(n), np.zeros(width), 0.0  # w is (alpha * y) @ X, not centred
-        self.along_mean = self.values(self.combine(np.full(n, 1 / n)))
+        self.along_mean = self.matrix.values(self.matrix.combination(np.full(n, 1 / n)))
         centred_norms = np.maximum(norms - 2 * self.along_mean + self.along_mean.mean(), 1e-14 * norms)
         self.penalty = max(PENALTY * float(np.median(centred_norms)), 0.1 / problem.upper.sum())
         self.curvatures = centred_norms + self.penalty
 
-    def values(self, w: np.ndarray) -> np.ndarray:
-        values = np.empty(len(self.alpha))
-        products(self.rows, self.every_row, w, values)
-        return values
-
-    def combine(self, coef: np.ndarray) -> np.ndarray:
-        w = np.zeros(len(self.w))
-        accumulate(self.rows, self.every_row, coef, w)
-        return w
-
     def sweep(self, max_sweeps: int, seed: int) -> int:
         """Start from all rows and shrink, until the violation has fallen tenfold or it is time for a check."""
-        n, entries = len(self.alpha), len(self.rows.values)
+        n, entries = len(self.alpha), len(self.matrix.rows.values)
         visits = n * min(max(PASSES_BETWEEN_CHECKS, 10**4 // n), 1 + 10**8 // (entries + 20 * n))
         sweeps, self.b = _sweeps(
-            self.rows, self.problem.y, self.problem.upper, self.curvatures, self.along_mean, self.penalty, self.alpha,
-            self.w, self.b, self.every_row.copy(), visits, max_sweeps, seed,
+            self.matrix.rows, self.problem.y, self.problem.upper, self.curvatures, self.along_mean, self.penalty,
+            self.alpha, self.w, self.b, self.matrix.every_row.copy(), visits, max_sweeps, seed,
         )  # fmt: skip
         return sweeps
 
@@ -80,8 +61,8 @@ class _Descent:
         problem, y = self.problem, self.problem.y
         leeway = np.minimum(self.alpha, problem.upper - self.alpha)
         alpha = make_feasible(problem, self.alpha - y * leeway * (self.alpha @ y / (leeway.sum() or 1.0)))
-        w = self.combine(alpha * y)
-        values = self.values(w)
+        w = self.matrix.combination(alpha * y)
+        values = self.matrix.values(w)
         b = best_intercept(problem, values)
         bracket.offer_alpha(alpha, w @ w)
         bracket.offer_model(self.features.model(w, b, alpha * y), float(w @ w / 2 + hinge_loss(problem, values + b)))

@@ -7,17 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from svmbench.kernels.convert import compress
+from svmbench.kernels.threads import Team
 from svmbench.problem import Matrix, Model
 
 FAR = 16.0  # a column is far from the origin when its offset is this many times its range
 BLOCK_ENTRIES = 2**20  # of X, copied at a time
 WIDEST_W = 2**21  # beyond it, a w that is larger than the data gives way to an expansion over the rows
 SAMPLE_ROWS = 64  # enough to tell whether a column is far
+SPARSE_BELOW = 0.1  # the share of nonzeros under which dense rows, such as one-hot ones, are faster compressed
+SPARSE_ROW_COST = 10  # in nonzeros, so that short rows stay dense
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """Float64 rows with far columns moved to the origin and, when most columns are empty, those left out.
+    """The rows with far columns moved to the origin and, when most columns are empty, those left out.
 
     Neither changes the dual, because sum(alpha * y) is zero. Sparse rows stay sparse.
     """
@@ -57,8 +61,12 @@ def _far_origin(sample: np.ndarray) -> np.ndarray:
 
 
 def _dense_features(X: np.ndarray) -> Features:
-    origin = _far_origin(X[:: max(1, len(X) // SAMPLE_ROWS)].astype(np.float64))
-    return Features(np.ascontiguousarray(X - origin if origin.any() else X, dtype=np.float64), origin, X.shape[1])
+    sample = X[:: max(1, len(X) // SAMPLE_ROWS)].astype(np.float64)
+    if np.count_nonzero(sample) < SPARSE_BELOW * sample.size - SPARSE_ROW_COST * len(sample):
+        values, columns, starts = compress(X, np.arange(len(X)), np.float64, Team(1))
+        return _sparse_features(sparse.csr_array((values, columns.view(np.int32), starts), shape=X.shape))
+    origin = _far_origin(sample)
+    return Features(np.ascontiguousarray(X - origin if origin.any() else X), origin, X.shape[1])
 
 
 def _sparse_features(X: Matrix) -> Features:
@@ -91,7 +99,7 @@ def exact_combination(X: Matrix, coef: np.ndarray) -> np.ndarray:
     largest = max(_largest(X[block]) for block in blocks)
     exact, remainder = np.zeros((2, X.shape[1]))
     for block in blocks:
-        rows = X[block]
+        rows = X[block].astype(np.float64, copy=False)
         if sparse.issparse(X):
             head = sparse.csr_array((_leading_bits(rows.data, largest, bits), rows.indices, rows.indptr), rows.shape)
         else:
@@ -102,7 +110,7 @@ def exact_combination(X: Matrix, coef: np.ndarray) -> np.ndarray:
 
 
 def _largest(values: Matrix) -> float:
-    return np.abs(values.data if sparse.issparse(values) else values).max(initial=0.0)
+    return float(np.abs(values.data if sparse.issparse(values) else values).max(initial=0.0))
 
 
 def _leading_bits(values: np.ndarray, largest: float, bits: int) -> np.ndarray:

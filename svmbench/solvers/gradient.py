@@ -6,6 +6,7 @@ makes the slopes of the loss a feasible alpha: the gradient is w - w(alpha), and
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +14,14 @@ import numpy as np
 from svmbench.clock import Budget
 from svmbench.errors import InputError
 from svmbench.problem import Problem, Solution, Status
+from svmbench.solvers.blas_threads import one_blas_thread
 from svmbench.solvers.bracket import Bracket
 from svmbench.solvers.certify import hinge_loss, make_feasible
 from svmbench.solvers.compiled_rows import compiled
 from svmbench.solvers.spaces import Space, space_of
 
 MAX_ITER = 100_000
+THREADED_VALUES = 4_000_000  # from here a product with X takes milliseconds, and is worth sharing out
 STEP_GROWTH = 1.1  # each iteration tries a longer step, and halves it until the objective falls enough
 
 
@@ -36,6 +39,11 @@ def solve(problem: Problem, budget: Budget) -> Solution:
     """Descend until the relative duality gap is within `tol`."""
     if problem.kernel.name == "sigmoid" or (problem.kernel.name == "poly" and problem.kernel.coef0 < 0):
         raise InputError("With an indefinite kernel the primal has no minimum to descend to. Use SMO for it.")
+    with one_blas_thread() if problem.X.size < THREADED_VALUES else nullcontext():
+        return _descend(problem, budget)
+
+
+def _descend(problem: Problem, budget: Budget) -> Solution:
     space, bracket = space_of(problem, budget), Bracket(problem, budget, MAX_ITER)
     w = previous = space.zero()
     b, width, step, run, iterations = 0.0, 1.0, 1.0, 0, 0

@@ -6,6 +6,7 @@ All four stay positive while the products of the pairs are driven to zero.
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +16,16 @@ from svmbench.clock import Budget, Clock
 from svmbench.errors import InputError
 from svmbench.problem import Problem, Solution, Status
 from svmbench.solvers import gram
+from svmbench.solvers.blas_threads import one_blas_thread
 from svmbench.solvers.bracket import Bracket
 from svmbench.solvers.certify import best_intercept, hinge_loss, make_feasible
-from svmbench.solvers.compiled_rows import accumulate, products, rows_of, squared_norms
+from svmbench.solvers.compiled_rows import RowMatrix
 from svmbench.solvers.features import Features
+from svmbench.solvers.options import require_positive
 
 MAX_ITER = 200
 MAX_FEATURES = 5000  # a matrix of 200 MB, and about a second to factorise it
+THREADED_FEATURES = 1000  # from here a BLAS call takes milliseconds, and is worth sharing out
 TO_BOUNDARY = 0.995  # the share of the longest possible step that is taken
 
 
@@ -35,13 +39,13 @@ class _Iterate(NamedTuple):
 
 def solve(problem: Problem, budget: Budget, *, gap: float = 1e-9) -> Solution:
     """Solve to a relative gap of `gap`, or of `tol` if that is smaller. The last digits cost few iterations."""
-    if isinstance(gap, bool) or not isinstance(gap, int | float) or not gap > 0:
-        raise InputError(f"solver.gap must be a positive number, not {gap!r}.")
+    require_positive(gap=gap)
     if problem.kernel.name != "linear":
         raise InputError("ipm solves linear problems only. Use kernel=linear, or solver=smo.")
     method, bracket = _Method(problem), Bracket(problem, budget, MAX_ITER)
     point, iterations = method.start(), 0
-    with np.errstate(all="ignore"):  # a step that breaks down is caught by its result
+    threads = one_blas_thread() if method.size < THREADED_FEATURES else nullcontext()
+    with threads, np.errstate(all="ignore"):  # a step that breaks down is caught by its result
         while True:
             method.offer(point, bracket)
             if status := bracket.verdict(iterations, min(gap, budget.tol)):
@@ -65,21 +69,17 @@ class _Method:
                 f"ipm takes at most {MAX_FEATURES:,} features: for {self.size - 1:,} it would factorise a matrix of "
                 f"{8 * self.size**2 / 1e6:,.0f} MB at every step. Use solver=smo or solver=cd."
             )
-        self.rows, self.every_row = rows_of(self.features.X), np.arange(len(self.y))
-        squared_norms(self.rows)  # refuses features that would overflow
+        self.matrix = RowMatrix(self.features.X)
+        self.matrix.squared_norms()  # refuses features that would overflow
 
     def values(self, plane: np.ndarray) -> np.ndarray:
         """X w + b"""
-        values = np.empty(len(self.y))
-        products(self.rows, self.every_row, plane, values)
-        return values + plane[-1]
+        return self.matrix.values(plane) + plane[-1]
 
     def combine(self, alpha: np.ndarray) -> np.ndarray:
         """(alpha * y) @ [X, 1]"""
-        total, coef = np.zeros(self.size), alpha * self.y
-        accumulate(self.rows, self.every_row, coef, total)
-        total[-1] = coef.sum()
-        return total
+        coef = alpha * self.y
+        return np.append(self.matrix.combination(coef), coef.sum())
 
     def start(self) -> _Iterate:
         alpha = make_feasible(self.problem, self.problem.upper / 2)
@@ -143,7 +143,7 @@ class _Method:
 
     def _factorise(self, weights: np.ndarray, clock: Clock) -> np.ndarray | None:
         matrix = np.zeros((self.size, self.size))
-        gram.add_outer_products(matrix, self.rows, self.every_row, weights, clock)
+        gram.add_outer_products(matrix, self.matrix.rows, self.matrix.every_row, weights, clock)
         diagonal = matrix.ravel()[:: self.size + 1]
         diagonal *= 1 + 1e-14  # collinear features would otherwise leave it indefinite by rounding
         diagonal[:-1] += 1

@@ -14,7 +14,7 @@ from svmbench.clock import Budget
 from svmbench.errors import InputError
 from svmbench.kernels.rows import KernelRows, due, fetch, kernel_rows
 from svmbench.problem import Model, Problem, Solution, Status
-from svmbench.solvers.compiled_rows import Rows, add, dot, rows_of
+from svmbench.solvers.compiled_rows import RowMatrix, Rows, add, dot
 from svmbench.solvers.expansion import model_of
 from svmbench.solvers.options import require_positive, require_weight_vector
 
@@ -67,15 +67,14 @@ def _dual_pass(
 
 class _Primal:
     def __init__(self, problem: Problem) -> None:
-        self.X = problem.X.astype(np.float64, copy=False)
-        self.rows, self.w = rows_of(self.X), np.zeros(self.X.shape[1])
+        self.matrix, self.w = RowMatrix(problem.X), np.zeros(problem.X.shape[1])
 
     def make_pass(self, y: np.ndarray, weights: np.ndarray, tally: Any) -> bool:
-        _primal_pass(self.rows, y, weights, self.w, tally)
+        _primal_pass(self.matrix.rows, y, weights, self.w, tally)
         return True
 
     def values_and_squared_norm(self) -> tuple[np.ndarray, float]:
-        return self.X @ self.w, float(self.w @ self.w)
+        return self.matrix.values(self.w), float(self.w @ self.w)
 
     def model(self, b: float, eta: float) -> Model:
         return Model(float(eta * b), eta * self.w)

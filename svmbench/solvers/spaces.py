@@ -12,7 +12,7 @@ import numpy as np
 from svmbench.clock import Budget
 from svmbench.kernels.evaluate import expand, matrix
 from svmbench.problem import Model, Problem
-from svmbench.solvers.compiled_rows import accumulate, rows_of, squared_norms
+from svmbench.solvers.compiled_rows import RowMatrix
 from svmbench.solvers.features import Features
 
 
@@ -42,19 +42,16 @@ class Weights:
     """One coordinate a feature."""
 
     def __init__(self, features: Features) -> None:
-        self.features, self.rows = features, rows_of(features.X)
+        self.features, self.matrix = features, RowMatrix(features.X)
         self.n, self.width = features.X.shape
-        self.every_row = np.arange(self.n)
-        squared_norms(self.rows)  # refuses features that would overflow
+        self.matrix.squared_norms()  # refuses features that would overflow
 
     def zero(self) -> np.ndarray:
         return np.zeros(self.width + self.n)
 
     def combine(self, coef: np.ndarray) -> np.ndarray:
-        vector = self.zero()
-        accumulate(self.rows, self.every_row, coef, vector)
-        vector[self.width :] = self.features.X @ vector[: self.width]
-        return vector
+        w, X = self.matrix.combination(coef), self.features.X
+        return np.concatenate([w, X @ w if X.dtype == w.dtype else self.matrix.values(w)])  # numpy would convert X
 
     def values(self, w: np.ndarray) -> np.ndarray:
         return w[self.width :]
@@ -119,5 +116,4 @@ class CachedKernel:
         rest = coef.copy()
         rest[self.cached] = 0
         values = expand(self.kernel, self.X, self.X, rest) if rest.any() else np.zeros(len(coef))
-        accumulate(rows_of(self.block), np.arange(len(self.cached)), coef[self.cached], values)
-        return values
+        return values + RowMatrix(self.block).combination(coef[self.cached])

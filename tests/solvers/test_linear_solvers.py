@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 from linear_problems import checked, libsvm, noisy, ordinary, public, small, words
 from scipy import sparse
+from threadpoolctl import threadpool_info
 
 from svmbench.clock import Budget, Clock
 from svmbench.errors import InputError
 from svmbench.kernels import Kernel
 from svmbench.problem import Problem, Status
 from svmbench.solvers import coordinate, gradient, interior_point
+from svmbench.solvers.blas_threads import one_blas_thread
 from svmbench.solvers.certify import certify
 from svmbench.solvers.optimum import certified_optimum
 from svmbench.solvers.smo import linear
@@ -186,3 +188,35 @@ def test_the_certified_optimum_is_tight_whatever_the_fit_was_allowed(d, name):
     found = certified_optimum(problem, Budget(tol=0.5, max_iter=1))
     assert found.rel_gap <= 1e-5
     assert found.dual == pytest.approx(optimum_of(problem), rel=1e-6)
+
+
+def test_float32_rows_are_not_copied(solve):
+    X, y = noisy(4000, 200)
+    single = Problem(X.astype(np.float32), y, 0.001)
+    _, expected = checked(solve, replace(single, X=single.X.astype(float)))
+    assert checked(solve, single)[1].primal == pytest.approx(expected.primal, rel=1e-3)
+    tracemalloc.start()
+    solve(single, Budget())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < single.X.nbytes
+
+
+def test_wide_one_hot_rows_beside_raw_numbers():
+    rng = np.random.default_rng(0)
+    categories, raw = rng.integers(3200, size=600), rng.integers(10_000, 1_000_000, size=600)
+    X = np.zeros((600, 3201))
+    X[np.arange(600), categories], X[:, -1] = 1, raw
+    y = np.where(raw / 3e5 + rng.normal(size=600) > 1.7, 1.0, -1.0)
+    solution, _ = checked(linear.solve, Problem(X, y, 1.0))
+    assert solution.model.w.shape == (3201,)
+
+
+def test_blas_threads_come_back_after_overlapping_fits():
+    before = threadpool_info()
+    first, second = one_blas_thread(), one_blas_thread()
+    first.__enter__()
+    with second:
+        first.__exit__(None, None, None)
+        assert {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"} == {1}
+    assert threadpool_info() == before

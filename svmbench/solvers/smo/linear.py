@@ -9,6 +9,8 @@ import numpy as np
 
 from svmbench.clock import Budget
 from svmbench.problem import Problem, Solution, Status
+from svmbench.solvers.blas_threads import one_blas_thread
+from svmbench.solvers.bracket import ADVICE
 from svmbench.solvers.smo.linear_dual import Dual
 from svmbench.solvers.smo.linear_newton import NewtonSteps
 from svmbench.solvers.smo.linear_pairs import PairSteps
@@ -19,13 +21,8 @@ RUNG = 10.0  # and multiplies C by this
 PAIR_SHARES = 0.2, 0.05  # of a Newton step's cost, what pair steps may spend before the first step and after it
 PATIENCE = 12  # rounds without progress
 
-ADVICE = {
-    Status.STALLED: "float64 cannot resolve more at this scale. Scale the features, lower C or raise tol.",
-    Status.MAX_ITER: "the iterations ran out. Raise max_iter, scale the features or lower C.",
-    Status.TIMEOUT: "the time ran out. Raise time_limit, scale the features or lower C.",
-}
 
-
+@one_blas_thread()
 def solve(
     problem: Problem, budget: Budget, *, newton: bool = True, ladder: bool = True, shrinking: bool = True
 ) -> Solution:
@@ -82,7 +79,7 @@ class _Rounds:
         dual = self.dual
         violation = min(max(dual.violation, 1e-15), 2.0)
         target = violation / GAIN if dual.solved else max(violation / GAIN, 0.8 * dual.tol)
-        working = dual.working_set(self.window * violation) if self.shrinking else dual.every_row
+        working = dual.working_set(self.window * violation) if self.shrinking else dual.matrix.every_row
         may_use_newton = self.use_newton and self.iterations > 0
         # After a climb only the Newton step makes use of the free set; pair steps would scatter it.
         newton_only = self._climb(violation) and self.newton_succeeded

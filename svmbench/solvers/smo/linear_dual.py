@@ -4,7 +4,7 @@ import numpy as np
 
 from svmbench.problem import Model, Problem
 from svmbench.solvers.certify import best_intercept, hinge_loss, relative_gap
-from svmbench.solvers.compiled_rows import accumulate, compiled, products, rows_of, squared_norms
+from svmbench.solvers.compiled_rows import RowMatrix, compiled
 from svmbench.solvers.features import Features, exact_combination, inner
 
 EPSILON = float(np.finfo(np.float64).eps)
@@ -20,13 +20,13 @@ class Dual:
     def __init__(self, problem: Problem, tol: float) -> None:
         self.problem, self.tol, self.y = problem, tol, np.array(problem.y, dtype=np.float64)
         self.features = Features.of(problem.X)
-        self.rows = rows_of(self.features.X)
+        self.matrix = RowMatrix(self.features.X)
+        self.rows = self.matrix.rows
         n, self.width = self.features.X.shape
         self.row_length = len(self.rows.values) / n
-        self.norms = squared_norms(self.rows)
+        self.norms = self.matrix.squared_norms()
         self.largest_norm = float(self.norms.max())
         self.mean_bound = float(problem.upper.mean())
-        self.every_row = np.arange(n)
         self.coef, self.w, self.gradient = np.zeros(n), np.zeros(self.width), self.y.copy()
         self.top, self.bottom = 1.0, -1.0  # the extreme gradients among the rows that can rise, and that can fall
         self.free_count, self.free_level = 0, 0.0  # of the rows strictly inside the box: their number and mean gradient
@@ -55,12 +55,12 @@ class Dual:
         if EPSILON * self.largest_norm * self.mass > self.tol / 20:
             self.w = exact_combination(self.features.X, self.coef)
         else:
-            self.w = self.combination_of(self.every_row, self.coef)[:-1]
+            self.w = self.matrix.combination(self.coef)
 
     def measure(self) -> None:
         """Recompute w, the gradient of every row and its extremes."""
         self.rebuild_w()
-        self.gradient = self.y - self.values_of(self.every_row, self.w)
+        self.gradient = self.y - self.matrix.values(self.w)
         self.top, self.bottom, self.free_count, total = _survey(self.coef, self.low, self.high, self.gradient)
         self.free_level = total / self.free_count if self.free_count else (self.top + self.bottom) / 2
 
@@ -76,18 +76,6 @@ class Dual:
             self.coef = stretched
             self.measure()
         return self.solved and self.gap <= self.tol
-
-    def values_of(self, index: np.ndarray, w: np.ndarray) -> np.ndarray:
-        """X[index] @ w, ignoring an intercept at the end of w."""
-        values = np.empty(len(index))
-        products(self.rows, index, w, values)
-        return values
-
-    def combination_of(self, index: np.ndarray, coef: np.ndarray) -> np.ndarray:
-        """coef @ X[index], with a zero after it in the place of the intercept."""
-        total = np.zeros(self.width + 1)
-        accumulate(self.rows, index, coef, total)
-        return total
 
     @property
     def violation(self) -> float:

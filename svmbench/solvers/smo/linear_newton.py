@@ -40,7 +40,7 @@ class NewtonSteps:
         dual.rebuild_w()
         start, low, high = dual.coef[working], dual.low[working], dual.high[working]
         imbalance, mass = dual.coef.sum(), dual.mass
-        gradient = dual.y[working] - dual.values_of(working, dual.w)
+        gradient = dual.y[working] - dual.matrix.values(dual.w, working)
 
         # The first iteration is the plain Newton step on the free variables, blind to their bounds.
         free = (low < start) & (start < high)

@@ -38,7 +38,7 @@ class ByColumns:
     def __init__(self, dual: Dual, clock: Clock) -> None:
         self.rows, self.size, self.clock = dual.rows, dual.width + 1, clock
         self.gram = self.factor = np.empty((0, 0))
-        self.gram_rows = self.factor_rows = dual.every_row[:0]  # the free rows that each was made for
+        self.gram_rows = self.factor_rows = dual.matrix.every_row[:0]  # the free rows that each was made for
         self.ridge = math.nan  # of the factor, while it is sound
         self.gram_error = EPSILON * dual.largest_norm * len(dual.y)  # that adding and subtracting rows may leave
         self.changed, self.signs = np.empty(len(dual.y), dtype=np.intp), np.empty(len(dual.y))
@@ -119,7 +119,7 @@ class ByRows:
 
     def __init__(self, dual: Dual, clock: Clock) -> None:
         self.dual, self.clock = dual, clock
-        self.known, self.kernel = dual.every_row[:0], np.empty((0, 0))  # rows, and their kernel's upper triangle
+        self.known, self.kernel = dual.matrix.every_row[:0], np.empty((0, 0))  # rows, and their kernel's upper triangle
 
     def cost(self, working: int, free: int, ridge: float) -> float:
         dual = self.dual
@@ -134,14 +134,13 @@ class ByRows:
         place = np.searchsorted(self.known, free)
         matrix = self.kernel[np.ix_(place, place)]
         matrix.ravel()[:: len(free) + 1] += ridge
-        sides = np.array([self.dual.values_of(free, rhs), np.ones(len(free))])
+        sides = np.array([self.dual.matrix.values(rhs, free), np.ones(len(free))])
         _, solved, failure = lapack.dposv(matrix.T, sides.T, lower=True, overwrite_a=True)
         if failure:
             return None
         shift = (rhs[-1] - solved[:, 0].sum()) / solved[:, 1].sum()
-        x = rhs - self.dual.combination_of(free, solved[:, 0] + shift * solved[:, 1])
-        x[-1] = shift
-        return x / ridge
+        w = rhs[:-1] - self.dual.matrix.combination(solved[:, 0] + shift * solved[:, 1], free)
+        return np.append(w, shift) / ridge
 
     def _kernel_of(self, index: np.ndarray) -> np.ndarray:
         X = self.dual.features.X
@@ -172,26 +171,28 @@ class ByConjugateGradients:
         with self.clock.paused():
             from scipy.sparse.linalg import LinearOperator, cg
 
-        dual, shape = self.dual, (self.dual.width, self.dual.width)
-        mean = dual.combination_of(free, np.full(len(free), 1 / len(free)))[:-1]
+        matrix = self.dual.matrix
+        mean = matrix.combination(np.full(len(free), 1 / len(free)), free)
+        # The unknowns are scaled, where a preconditioner would leave the residual to the largest column alone.
+        scale = 1 / np.sqrt(ridge + self._column_sizes(free))
 
-        def apply(w: np.ndarray) -> np.ndarray:  # with the intercept eliminated, which centres the rows
+        def apply(scaled: np.ndarray) -> np.ndarray:  # with the intercept eliminated, which centres the rows
             if self.clock.expired:
                 raise TimeoutError
-            values = dual.values_of(free, w)
-            return dual.combination_of(free, values - values.mean())[:-1] + ridge * w
+            w = scale * scaled
+            values = matrix.values(w, free)
+            return scale * (matrix.combination(values - values.mean(), free) + ridge * w)
 
-        scaling = sparse.diags_array(1 / (ridge + self._column_sizes(free)))
-        operator = LinearOperator(shape, apply, dtype=np.float64)
+        operator = LinearOperator((matrix.width, matrix.width), apply, dtype=np.float64)
         try:
-            w, _ = cg(operator, rhs[:-1] - rhs[-1] * mean, rtol=0.02, maxiter=10 * self.STEPS, M=scaling)
+            w = scale * cg(operator, scale * (rhs[:-1] - rhs[-1] * mean), rtol=0.02, maxiter=10 * self.STEPS)[0]
         except TimeoutError:
             return None
         return np.append(w, rhs[-1] / len(free) - mean @ w)
 
     def _column_sizes(self, free: np.ndarray) -> np.ndarray:
         """The diagonal of X'X, raised to a typical eigenvalue: scaling small columns up would only spread the rest."""
-        X = self.dual.features.X[free]
+        X = self.dual.features.X[free].astype(np.float64, copy=False)
         sizes = np.bincount(X.indices, X.data**2, X.shape[1]) if sparse.issparse(X) else np.einsum("ij,ij->j", X, X)
         used = sizes[sizes > 0]
         return np.maximum(sizes, np.median(used) * (1 + len(used) / len(free))) if len(used) else sizes
