@@ -32,13 +32,11 @@ class Column:
         """One of "number", "text", "date" and "empty". A column of numbers may still hold a stray word."""
         if self._parsed:
             return "empty" if self._values.dtype.kind == "f" and np.isnan(self._values).all() else "number"
-        codes, distinct = self._distinct
         if self._mostly(notation.is_date):
             return "date"
-        if len(distinct) > _SAMPLE and self._mostly(
-            lambda text: not (notation.is_number(text) or notation.is_quantity(text))
-        ):
+        if len(self._sample) > _SAMPLE and self._mostly(_is_plain_word):
             return "text"
+        codes, distinct = self._distinct
         is_number, is_word = ~np.isnan(self._readings), self._is_word
         if not is_word.any():
             return "number" if is_number.any() else "empty"
@@ -46,6 +44,10 @@ class Column:
         word_share = counts[is_word].sum() / counts[is_word | is_number].sum()
         if len(distinct) <= _FEW and word_share >= 0.2 and counts[is_word].min() > 1:
             return "text"  # such as 2, 4, more
+        if word_share >= 0.1 and sum(str(distinct[code])[:1].isalpha() for code in np.flatnonzero(is_word)) > _FEW:
+            readings = self._readings[is_number]
+            if (readings == np.round(readings)).all():
+                return "text"  # codes, such as 17599 and PC 17599
         has_units = len(distinct) > _FEW and self._mostly(notation.is_quantity)
         return "number" if has_units or word_share <= 0.5 or is_number.sum() > max(is_word.sum(), 2) else "text"
 
@@ -87,10 +89,13 @@ class Column:
 
     @cached_property
     def _distinct(self) -> tuple[np.ndarray, list[object]]:
-        codes, values = pd.factorize(self._cells)
-        return codes, [
-            value.decode(errors="replace") if isinstance(value, bytes) else value for value in values.tolist()
-        ]
+        return _factorize(self._cells)
+
+    @cached_property
+    def _sample(self) -> list[object]:
+        """The first distinct values. The top of a column of ids has enough, which saves hashing the rest."""
+        values = _factorize(self._cells.iloc[: 2 * _SAMPLE])[1]
+        return (values if len(values) > _SAMPLE else self._distinct[1])[: _SAMPLE + 1]
 
     @cached_property
     def _missing(self) -> set[str]:
@@ -141,9 +146,7 @@ class Column:
         return "."
 
     def _mostly(self, test: Callable[[str], bool]) -> bool:
-        texts = [
-            text for value in self._distinct[1][:_SAMPLE] if not notation.is_absent_number(text := str(value).strip())
-        ]
+        texts = [text for value in self._sample if not notation.is_absent_number(text := str(value).strip())]
         return sum(map(test, texts)) > 0.8 * len(texts)
 
     def _refuse_word(self) -> None:
@@ -161,6 +164,15 @@ class Column:
 
     def _quote(self, row: int) -> str:
         return f"{self.table.place(row, self.position)}: {str(self._cells.iloc[row])[:60]!r}"
+
+
+def _factorize(cells: pd.Series) -> tuple[np.ndarray, list[object]]:
+    codes, values = pd.factorize(cells)
+    return codes, [value.decode(errors="replace") if isinstance(value, bytes) else value for value in values.tolist()]
+
+
+def _is_plain_word(text: str) -> bool:
+    return not (notation.is_number(text) or notation.is_quantity(text))
 
 
 def _reading(value: object, decimal: str) -> float | None:

@@ -31,6 +31,11 @@ def labelled(train: Table, test: Table | None, wishes: Roles) -> Labelled:
     if test is not None:
         wanted = [*positions, label.position]
         wanted_names = train.names and [train.names[position] for position in wanted]
+        if wanted_names and test.names and test.named(wanted_names[-1]) is None:
+            raise InputError(
+                f"{test.path} lacks the label, {train.title(label.position)}, so it cannot score a model.\n"
+                "To label its rows, train with save_model=true in place of data.test_path, then run svmbench predict."
+            )
         parts.append([Column(test, position) for position in _match(test, wanted_names, wanted, train.width)])
     codes, labels = _merge([part[-1].labels for part in parts])
     kept = np.flatnonzero(codes >= 0)

@@ -17,6 +17,7 @@ from svmbench.data.classes import counted
 from svmbench.data.header import Row, extent, find_top, is_numeric
 from svmbench.data.settings import Layout
 from svmbench.data.table import Table, skipped_note, tidy
+from svmbench.data.text import Text
 from svmbench.errors import InputError
 
 _SEPARATORS = {
@@ -29,19 +30,21 @@ _SEPARATORS = {
 }  # the first wins a tie
 _SAMPLE_ROWS = 120
 _SAMPLE_CELLS = 20_000
+_SAMPLE_COLUMNS = 500
 _BYTES_A_CELL = 24  # pandas' chunks, its columns, and our matrix
 _MARKERS = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 _NO_DECIMAL = "\x01"  # a mark that no file uses: fractions stay text until their column shows how to read them
 
 
-def read(path: Path, text: str, layout: Layout, notes: list[str]) -> Table:
+def read(path: Path, file: Text, layout: Layout) -> Table:
+    text, notes, is_plain = file
     declared = re.match(r'"?sep=(.)"?\n', text)  # a line that tells Excel the separator
     if declared:
         text = text[declared.end() - 1 :]
     separator = layout.separator or (declared[1] if declared else _guess_separator(path, text, layout))
     kind = f"{_SEPARATORS.get(separator, repr(separator))}-separated"
     if not separator.isascii():  # pandas' fast parser splits at one byte
-        text, separator = text.replace(separator, "\t"), "\t"
+        text, separator, is_plain = text.replace(separator, "\t"), "\t", False
     rows = _sample(text, separator, layout)
     top = find_top(rows, layout)
     body = [row for row in rows[top.first_data :] if any(row)]
@@ -55,7 +58,8 @@ def read(path: Path, text: str, layout: Layout, notes: list[str]) -> Table:
 
     lines = text.count("\n") + 1
     memory.require(lines * length * _BYTES_A_CELL, f"Reading {lines:,} rows of {path}", "Make a file with fewer rows.")
-    frame = _parse(path, text, separator, decimal, top.first_data, body)
+    source = path if is_plain else io.BytesIO(text.encode())  # pandas uses several threads only on a file
+    frame = _parse(path, source, separator, decimal, top.first_data, body)
     kind += ", header" if header else ", no header"
     notes = [kind + (", decimal commas" if decimal == "," else ""), *notes, *skipped_note(top.skipped)]
     table = tidy(Table(path, frame, header, notes, decimal, layout.missing))
@@ -98,7 +102,7 @@ def _guess_separator(path: Path, text: str, layout: Layout) -> str:
         length = _commonest_length(rows) if rows else 0
         regular = [row for row in rows if len(row) == length]
         if length > 1 and 2 * len(regular) >= len(rows):
-            words = [cell for row in rows[-10:] for cell in row if notation.is_word(cell)]
+            words = [cell for row in rows[-10:] for cell in row[:_SAMPLE_COLUMNS] if notation.is_word(cell)]
             leftovers = sum(_leftovers(word, separator) for word in words)
             faults[separator] = leftovers, -len(regular) / len(rows), len(words)
     if faults:
@@ -136,7 +140,7 @@ def _are_row_names(body: list[list[str]]) -> bool:
 
 
 def _parse(
-    path: Path, text: str, separator: str, decimal: str | None, skip: int, body: list[list[str]]
+    path: Path, source: Path | io.BytesIO, separator: str, decimal: str | None, skip: int, body: list[list[str]]
 ) -> pd.DataFrame:
     width = max(map(len, body)) + 1
     # Naming the usual markers keeps columns of numbers on pandas' fast path. The first column keeps its markers, or a
@@ -148,7 +152,8 @@ def _parse(
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # columns of mixed types are sorted out later
             frame = pd.read_csv(
-                io.BytesIO(text.encode()),
+                source,
+                compression=None,
                 sep=r"\s+" if separator == " " else separator,
                 header=None,
                 names=range(width),

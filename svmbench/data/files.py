@@ -86,12 +86,12 @@ def _read(path: Path, layout: Layout, label: str | None, *, need_labels: bool) -
         if start.startswith(b"PK") and binary.is_npz(path):
             return "npz", [*binary.read_npz(path, layout, label)]
         return "Excel", [binary.read_excel(path, layout)]
-    text, notes = read_text(path, layout.encoding)
-    if layout.separator is None and svmlight.is_svmlight(text):
-        return "LIBSVM", [svmlight.read(path, text, need_labels=need_labels)]
+    text = read_text(path, layout.encoding)
+    if layout.separator is None and svmlight.is_svmlight(text.content):
+        return "LIBSVM", [svmlight.read(path, text.content, need_labels=need_labels)]
     from svmbench.data import delimited
 
-    return "text", [delimited.read(path, text, layout, notes)]
+    return "text", [delimited.read(path, text, layout)]
 
 
 def _refuse_idle_settings(source: Files, kinds: list[str]) -> None:

@@ -11,6 +11,8 @@ from svmbench.data.settings import Layout
 Row = Sequence[str]
 
 _LONGEST_PREAMBLE = 50
+_SAMPLE_COLUMNS = 200
+_MANY_NAMES = 20  # a row of data seldom lies outside the range of the others in most of this many columns
 _NO_UNIT = {"", "-", "\N{EN DASH}", "\N{EM DASH}"}
 
 
@@ -94,8 +96,9 @@ class _Sample:
         return any(map(notation.is_word, row)) or (not first and set(row) <= _NO_UNIT)
 
     def _has_numbers_for_names(self, row: Row, below: list[Row]) -> bool:
-        """0, 1, 2 as pandas writes them, or years or wavelengths beside a word."""
-        columns = {c: _column(below, c) for c, cell in enumerate(row) if notation.is_number(cell)}
+        """0, 1, 2 as pandas writes them, or years, wavelengths or gene numbers beside a word."""
+        numbered = [c for c, cell in enumerate(row) if notation.is_number(cell)]
+        columns = {c: _column(below, c) for c in numbered[:_SAMPLE_COLUMNS] + numbered[_SAMPLE_COLUMNS:][-1:]}
         numbers = [_value(row[c]) for c in columns]
         if len(below) < 4:
             return False
@@ -105,8 +108,8 @@ class _Sample:
             rises = len(numbers) > 2 and all(a < b for a, b in pairwise(numbers))
             over_numbers = sum(c < self._length and self._numeric[c] for c in words)
             over_classes = any(_has_few(_column(below, c), below) for c in words)
-            in_order = counts_up or (rises and outlying)
-            return (outlying and over_numbers > len(numbers)) or (in_order and (over_numbers > 0 or over_classes))
+            like_names = counts_up or (outlying and (rises or len(numbers) >= _MANY_NAMES))
+            return (outlying and over_numbers > len(numbers)) or (like_names and (over_numbers > 0 or over_classes))
         odd = [cells for c, cells in columns.items() if row[c] not in cells]
         unlike_classes = any(_has_few(cells, below) and (len(numbers) > 2 or not is_numeric([*cells])) for cells in odd)
         unlike_fractions = len(numbers) > 3 and any(not all(map(str.isdecimal, cells)) for cells in odd)
@@ -115,15 +118,17 @@ class _Sample:
     def _has_known_word(self, index: int) -> bool:
         """Whether one of the row's words comes again below it, as a category does and a name does not."""
         row = self._rows[index]
-        if any(row[column].casefold() in self._known_words for column in _word_columns(row)):
+        if any(cell.casefold() in self._known_words and notation.is_word(cell) for cell in row):
             return True
-        columns = [column for column in _word_columns(row) if column < self._length and not self._numeric[column]]
+        columns = [c for c, cell in enumerate(row[: self._length]) if not self._numeric[c] and notation.is_word(cell)]
         below = [self._rows[other] for other in self._used if other > index and self._rows[other] != row]
         return any(other[column] == row[column] for other in below for column in columns if column < len(other))
 
 
 def is_numeric(cells: list[str]) -> bool:
-    return sum(map(notation.is_number, cells)) > sum(map(notation.is_word, cells))
+    """Whether numbers outnumber words."""
+    others = [cell for cell in cells if not notation.is_number(cell)]
+    return len(cells) - len(others) > sum(map(notation.is_word, others))
 
 
 def _word_columns(row: Row) -> list[int]:

@@ -7,6 +7,7 @@ BLANKS = ("", "?")  # missing in any column
 # Missing among numbers and labels. In a text column "NA" is a category like any other.
 ABSENT = frozenset({*BLANKS, "na", "n/a", "nan", "null", "#n/a", "<na>", "\\n"})
 _ABSENT_NUMBER = ABSENT | {"none", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."}
+_CLEAR_LEAD = 2000  # numbers with one decimal mark over those with the other
 
 _PLAIN: dict[int, int | None] = {0xFF01 + offset: 0x21 + offset for offset in range(94)}  # full-width forms
 _PLAIN |= str.maketrans(
@@ -19,6 +20,7 @@ _DATE = re.compile(
     rf"|\d\d?[- ]{_MONTH}[-, ]+\d\d|{_MONTH} \d\d?,? \d{{4}}",
     re.IGNORECASE,
 )
+_BARE = re.compile(r"-?\d+(?:[.,]\d+)?")  # most numbers, told without the whole grammar
 _QUANTITY = re.compile(r"[-+]?\d[\d.,]*\s*[^\d\s.,][^\d]{0,8}")
 
 
@@ -48,7 +50,7 @@ def number(text: str, decimal: str) -> float | None:
 
 
 def is_number(text: str) -> bool:
-    return text.isdecimal() or number(text, ".") is not None or number(text, ",") is not None
+    return bool(_BARE.fullmatch(text)) or number(text, ".") is not None or number(text, ",") is not None
 
 
 def is_absent_number(text: str) -> bool:
@@ -76,4 +78,6 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
             as_point, as_comma = number(text, "."), number(text, ",")
             points += as_comma is None and as_point is not None
             commas += as_point is None and as_comma is not None
+            if abs(points - commas) >= _CLEAR_LEAD:
+                break
     return "," if commas > points else "." if points else None

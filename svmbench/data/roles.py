@@ -33,8 +33,7 @@ def why_unused(column: Column) -> str | None:
     if _ID_NAME.fullmatch(name) and (column.kind == "text" or column.whole_numbers is not None):
         return "an id"
     if column.kind == "text":
-        cells = column.table.frame[column.position]
-        return "an id or free text" if _all_but_distinct(cells.nunique(), cells.count()) else None
+        return "an id or free text" if _is_distinct(column.table.frame[column.position].dropna().array) else None
     values = column.whole_numbers
     if values is None or not _is_distinct(values):
         return None
@@ -55,12 +54,11 @@ def may_be_id(column: Column) -> bool:
 
 
 def _is_distinct(values: np.ndarray) -> bool:
+    """Whether nearly every row has a value of its own."""
     start = values[:200]  # settles most columns without hashing them whole
-    return 2 * len(pd.unique(start)) > len(start) and _all_but_distinct(len(pd.unique(values)), len(values))
-
-
-def _all_but_distinct(distinct: int, rows: int) -> bool:
-    return rows >= _ENOUGH_ROWS and distinct >= 0.9 * rows
+    if len(values) < _ENOUGH_ROWS or 2 * len(pd.unique(start)) <= len(start):
+        return False
+    return len(pd.unique(values)) >= 0.9 * len(values)
 
 
 def evident_label(columns: Sequence[Column]) -> Column:

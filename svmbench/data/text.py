@@ -2,10 +2,12 @@
 
 import bz2
 import gzip
+import io
 import lzma
+import sys
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import chardet
 
@@ -15,9 +17,14 @@ from svmbench.errors import InputError
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 # What Excel and Windows write in the commonest locales. A longer list makes wrong guesses likelier.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "gb18030", "cp932", "cp949")
-_DETECTED_BYTES = 1 << 23
 _CHUNK = 1 << 26
 _COPIES = 4  # the bytes, the text, and what a parser is handed
+
+
+class Text(NamedTuple):
+    content: str  # with plain line ends
+    notes: list[str]  # on the encoding, if that had to be guessed
+    is_plain: bool  # whether a parser may as well read the file itself, as UTF-8
 
 
 def signature(path: Path) -> bytes:
@@ -25,35 +32,36 @@ def signature(path: Path) -> bytes:
         return file.read(8)
 
 
-def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
-    """The text with plain line ends, and a note on its encoding if that had to be guessed."""
+def read_text(path: Path, encoding: str | None) -> Text:
     content = _read_bytes(path)
-    codec = encoding or chardet.detect(content, max_bytes=_DETECTED_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    codec = encoding or chardet.detect(content, max_bytes=sys.maxsize, include_encodings=_ENCODINGS)["encoding"]
     if codec is None:
         raise InputError(f"{path} is not text, Excel, Parquet or npz. If it is text, set data.encoding.")
-    codec = "utf-8" if codec == "ascii" else codec  # the superset: only the start of a large file was looked at
     try:
-        text = content.decode(codec)
+        reader = io.TextIOWrapper(io.BytesIO(content), codec)
+        text = reader.read().removeprefix("\ufeff").replace("\0", "")
     except (LookupError, UnicodeError) as error:
         raise InputError(f"{path} cannot be read as {codec} ({error}). Set data.encoding to the one it has.") from error
-    text = text.removeprefix("\ufeff").replace("\0", "")
-    if "\r" in text:  # far quicker to find than the pair
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise InputError(f"{path} is empty. Export the data again.")
-    is_certain = encoding or codec.lower().startswith("utf")
-    return text, [] if is_certain else [f"taken to be {codec} (else set data.encoding)"]
+    is_utf8 = codec.lower().startswith(("ascii", "utf-8"))
+    is_plain = is_utf8 and _opener(path) is open and reader.newlines in ("\n", "\r\n") and b"\0" not in content
+    is_certain = encoding or is_utf8 or codec.lower().startswith("utf")
+    return Text(text, [] if is_certain else [f"taken to be {codec} (else set data.encoding)"], is_plain)
+
+
+def _opener(path: Path) -> Any:
+    start = signature(path)
+    return next((opener for magic, opener in _OPENERS.items() if start.startswith(magic)), open)
 
 
 def _read_bytes(path: Path) -> bytes:
-    start = signature(path)
-    opener = next((opener for magic, opener in _OPENERS.items() if start.startswith(magic)), open)
     remedy = "Make a file with fewer rows."
     size = path.stat().st_size
     memory.require(_COPIES * size, f"Reading {path}", remedy)
     chunks = []
     try:
-        with opener(path, "rb") as file:
+        with _opener(path)(path, "rb") as file:
             while chunk := file.read(max(size, _CHUNK)):  # the size of compressed content shows only as it unfolds
                 chunks.append(chunk)
                 memory.require((_COPIES - 1) * sum(map(len, chunks)), f"Reading {path}", remedy)

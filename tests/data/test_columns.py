@@ -166,8 +166,9 @@ def test_test_file_follows_the_training_file(tmp_path, text):
     ("text", "message"),
     [
         (joined([row[1:] for row in TABLE]), "lacks the training data's 'depth'"),
+        (joined([row[:3] for row in TABLE]), "lacks the label, column 'answer'.*\n.*svmbench predict"),
         (joined([row[1:] for row in ROWS]), "has 3 columns and the training data 4"),
-        (joined(changed(TABLE, 4, 3, "yes.")), "row 5, column 'answer': label 'yes.' is not among the training labels"),
+        (joined(changed(TABLE, 4, 3, "yse")), "row 5, column 'answer': label 'yse' is not among the training labels"),
         (joined(changed(TABLE, 4, 0, "deep")), "row 5, column 'depth': 'deep'"),
         (joined([HEADER, *([*row[:3], ""] for row in ROWS)]), "no row has a label"),
         ("1 1:2\n-1 1:3\n", "LIBSVM"),
@@ -180,8 +181,8 @@ def test_test_file_that_disagrees_is_refused(tmp_path, text, message):
 
 
 def test_labels_spelt_otherwise_in_the_test_file_can_be_listed(tmp_path):
-    test = write(tmp_path, joined(ROWS).replace("\n", ".\n"), "test.csv")
-    split = predefined(write(tmp_path, joined(ROWS)), test, positive=["yes", "yes."], negative=["no", "no."])
+    test = write(tmp_path, joined(ROWS).replace("yes", "ja").replace("no", "nein"), "test.csv")
+    split = predefined(write(tmp_path, joined(ROWS)), test, positive=["yes", "ja"], negative=["no", "nein"])
     np.testing.assert_array_equal(split.y_test, SIGNS)
 
 
@@ -232,3 +233,24 @@ def test_file_is_read_once_until_it_changes(tmp_path):
     write(tmp_path, joined(TABLE[:-1]))
     os.utime(path, ns=(0, 0))
     assert len(load(path).y) == 23
+
+
+def test_full_stop_after_the_test_labels(tmp_path):
+    test = write(tmp_path, joined([*row[:3], row[3] + "."] for row in ROWS), "test.csv")
+    split = predefined(write(tmp_path, joined(ROWS)), test)
+    np.testing.assert_array_equal(split.y_test, SIGNS)
+    assert split.preprocessor.classes == ("no", "yes")
+
+
+def test_codes_that_are_often_plain_numbers_are_text(tmp_path):
+    tickets = [f"PC {17000 + row % 60}" if row % 4 == 0 else 3000 + row % 60 for row in range(240)]
+    dataset = load(write(tmp_path, joined([["ticket", "label"], *zip(tickets, [0, 1] * 120, strict=True)])))
+    assert len(dataset.features.levels[0]) == 60
+
+
+@pytest.mark.parametrize("classes", [("ALL", "AML"), (0, 1)])
+def test_gene_numbers_as_names(tmp_path, classes):
+    rng = np.random.default_rng(0)
+    values, genes = rng.normal(7, 2, (30, 300)).round(3), rng.permutation(9000)[:300] + 1
+    rows = [["type", *genes], *([classes[row % 2], *cells] for row, cells in enumerate(values))]
+    np.testing.assert_array_equal(load(write(tmp_path, joined(rows))).features.values, values)

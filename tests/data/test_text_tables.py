@@ -115,11 +115,12 @@ def test_excel_encodings(tmp_path, encoding, names, classes):
     assert dataset.classes == classes
 
 
-def test_utf8_that_shows_only_late_in_a_file(tmp_path, monkeypatch):
-    monkeypatch.setattr("svmbench.data.text._DETECTED_BYTES", 100)
-    dataset = load(write(tmp_path, CSV + "1,2,3,é\n"), positive="é")
+@pytest.mark.parametrize(("encoding", "label"), [("utf-8", "é"), ("cp1252", "réussi")])
+def test_encoding_that_shows_only_late_in_a_file(tmp_path, encoding, label):
+    text = CSV + joined(ROWS) * 20_000 + f"1,2,3,{label}\n" * 3
+    dataset = load(write(tmp_path, text.encode(encoding)), positive=label)
     assert dataset.y[-1] == 1
-    assert "encoding" not in dataset.summary
+    assert ("data.encoding" in dataset.summary) == (encoding != "utf-8")
 
 
 def test_named_encoding_and_separator(tmp_path):
@@ -248,3 +249,14 @@ def test_damaged_files_are_read_or_refused_but_never_crash(tmp_path):
         except InputError:
             outcomes.add("refused")
     assert outcomes == {2, "refused"}
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_file_large_enough_for_pandas_to_read_in_pieces(tmp_path, ending):
+    body = joined(ROWS) * 6000
+    path = write(tmp_path, (CSV + body + '1,"2,000.5",?,no\n' + body).replace("\n", ending))
+    values = load(path).features.values
+    np.testing.assert_array_equal(values[6001 * 24], [1, 2000.5, np.nan])
+    np.testing.assert_allclose(np.delete(values, 6001 * 24, axis=0), np.tile(VALUES, (12_001, 1)), rtol=1e-12)
+    with pytest.raises(InputError, match=f"row {12_001 * 24 + 2} has 7 cells"):
+        load(write(tmp_path, (CSV + body + body + "1,2,3,4,5,6,no\n").replace("\n", ending), "long.csv"))
