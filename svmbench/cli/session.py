@@ -81,7 +81,7 @@ class Session:
                 raise self._store_failure
 
     def _reusable(self) -> dict[str, Trial]:
-        stored = self.store.read(self.destination.experiment, curves=True)
+        stored = self.store.read(self.destination.experiment)
         whole = [trial for trial in stored if trial.status not in ("failed", "interrupted")]
         return {trial.tags["svmbench.key"]: trial for trial in whole if "svmbench.key" in trial.tags}
 

@@ -77,11 +77,12 @@ def _check_remote(uri: str) -> None:
         )
     try:
         parts = urlsplit(uri)
-        well_formed = parts.port != 0 and "@" not in parts.path + parts.fragment
+        has_host = bool(parts.hostname) or uri.startswith(SQL_SERVERS)  # a database may be reached by a local socket
+        well_formed = has_host and parts.port != 0 and "@" not in parts.path + parts.fragment
     except ValueError:
         well_formed = False
     if not well_formed:
         raise InputError(
             f"The tracking address {redact(uri)} is malformed.\n"
-            "Check its port, and percent-encode any /, ?, # or bracket in its password."
+            "Check its host and port, and percent-encode any /, ?, # or bracket in its password."
         )

@@ -1,7 +1,8 @@
 """Trials on their way to the store.
 
 Each is put on disk before MLflow sees it, so that a kill, a full disk or a lost server costs no measurement.
-A batch is a folder, locked while its command lives; one found unlocked was left behind, and is anyone's to log.
+A batch is a journal, with a folder of the same name if it has models. It is locked while its command lives; one found
+unlocked was left behind, and is anyone's to log.
 """
 
 from __future__ import annotations
@@ -41,17 +42,17 @@ class Batch:
         """Take the batch for this process, or raise `Timeout` if a live one has it."""
         self.folder = folder
         self.id = folder.name
+        self._journal = folder.with_suffix(".jsonl")
         self._lock = FileLock(folder.with_suffix(".lock"), blocking=False, thread_local=False)
         self._lock.acquire()
 
     def add(self, experiment: str, trial: Trial, model: Path | None, entry_id: str) -> None:
         record = {"id": entry_id, "experiment": experiment, "trial": vars(trial), "model": model is not None}
-        self.folder.mkdir(exist_ok=True)
-        with (self.folder / "trials.jsonl").open("a", encoding="ascii") as file:
+        with self._journal.open("a", encoding="ascii") as file:
             file.write("\n" + json.dumps(record, default=lambda value: value.tolist()))  # numpy's numbers and arrays
 
     def __iter__(self) -> Iterator[Entry]:
-        with suppress(FileNotFoundError), (self.folder / "trials.jsonl").open(encoding="ascii") as file:
+        with suppress(FileNotFoundError), self._journal.open(encoding="ascii") as file:
             for line in file:
                 try:
                     record = json.loads(line)
@@ -64,7 +65,7 @@ class Batch:
         self._lock.release()
 
     def remove(self) -> None:
-        (self.folder / "trials.jsonl").unlink(missing_ok=True)  # first, so that no entry outlives its model
+        self._journal.unlink(missing_ok=True)  # first, so that no entry outlives its model
         shutil.rmtree(self.folder, ignore_errors=True)
         self.release()
         with suppress(OSError):  # Windows refuses while another command looks at it
@@ -111,6 +112,6 @@ class Outbox:
         return batch
 
     def left_behind(self) -> Iterator[Batch]:
-        for folder in sorted(self.folder.glob("*/")):
+        for folder in sorted({path.with_suffix("") for path in self.folder.glob("*") if path.suffix != ".lock"}):
             with suppress(Timeout):
                 yield Batch(folder)

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -31,6 +32,10 @@ SAVE_A_MODEL = "Train again with save_model=true; the solver must end with weigh
 SCHEMA_TAG = "svmbench.schema"
 ENTRY_TAG = "svmbench.entry"
 CURVE_TAG = "svmbench.curve"  # the curve once more, which spares a reader two requests for each run
+# What only svmbench reads, and nobody would chart or filter by, shares one tag: MLflow's cost is by the row.
+NOTES_TAG = "svmbench.notes"
+NOTED_METRIC = re.compile("n_(train|test|features)|optimum|(true|false)_(positives|negatives)")
+NOTED_TAG = re.compile(r"svmbench\.(key|config|code|os|redrawn|data_\w+|(negative|positive)_label)")
 FILES_TAG = "svmbench.artifacts"
 WHOLE_TRIALS = f"tags.`{SCHEMA_TAG}` != '' AND attributes.status != 'RUNNING'"
 
@@ -44,13 +49,13 @@ PAGE = 1000
 
 def write(client: MlflowClient, experiment_id: str, entry: Entry, run_id: str | None = None) -> str:
     """Log a trial, or complete the run `run_id` that an earlier attempt began: each step may be repeated."""
-    trial = entry.trial
+    trial = _packed(entry.trial)
     started = round(trial.started * 1000)
-    run_id = run_id or client.create_run(experiment_id, started, _tags(entry), _name(trial)).info.run_id
+    run_id = run_id or client.create_run(experiment_id, started, _tags(trial, entry), _name(trial)).info.run_id
     params = [Param(_key(key), _text(value, LONGEST_PARAM)) for key, value in trial.params.items()]
     client.log_batch(run_id, _metrics(trial, started), params, synchronous=True)
     if "svmbench.data" in trial.tags:
-        _log_dataset(client, run_id, trial)
+        _log_dataset(client, run_id, entry.trial)
     if trial.details:
         client.log_text(run_id, json.dumps(trial.details), DETAILS_FILE)
     if entry.model:
@@ -108,10 +113,11 @@ def read(client: MlflowClient, run: Run, *, curves: bool) -> Trial:
         )
     tags.pop(ENTRY_TAG, None)
     curve = tags.pop(CURVE_TAG, "[]")
+    notes = json.loads(tags.pop(NOTES_TAG, "{}"))
     return Trial(
         params=run.data.params,
-        metrics={key: value for key, value in run.data.metrics.items() if "/" not in key},
-        tags=tags,
+        metrics={key: value for key, value in run.data.metrics.items() if "/" not in key} | notes.get("metrics", {}),
+        tags=tags | notes.get("tags", {}),
         curve=[tuple(point) for point in json.loads(curve)] if curves else (),
         series=_read_series(client, run) if curves else {},
         started=run.info.start_time / 1000,
@@ -157,8 +163,18 @@ def _name(trial: Trial) -> str:
     return _text(" ".join([solver, *settings, *warning]), LONGEST_KEY)
 
 
-def _tags(entry: Entry) -> dict[str, str]:
-    trial = entry.trial
+def _packed(trial: Trial) -> Trial:
+    """The trial with its notes in one tag, unless they are too long for one."""
+    metrics, tags = dict(trial.metrics), dict(trial.tags)
+    notes = {
+        "metrics": {key: metrics.pop(key) for key in trial.metrics if NOTED_METRIC.fullmatch(key)},
+        "tags": {key: tags.pop(key) for key in trial.tags if NOTED_TAG.fullmatch(key)},
+    }
+    tags[NOTES_TAG] = json.dumps(notes, ensure_ascii=False)
+    return replace(trial, metrics=metrics, tags=tags) if len(tags[NOTES_TAG]) <= LONGEST_TAG else trial
+
+
+def _tags(trial: Trial, entry: Entry) -> dict[str, str]:
     tags = {SCHEMA_TAG: SCHEMA, **trial.tags, ENTRY_TAG: entry.id}
     if curve := _curve(trial):
         tags[CURVE_TAG] = json.dumps(curve, separators=(",", ":"))

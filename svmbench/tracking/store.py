@@ -66,7 +66,7 @@ class Store:
 
     def _connect(self) -> MlflowClient:
         self._experiment_ids.clear()
-        waiting = any(self._outbox.folder.glob("*/trials.jsonl"))
+        waiting = any(self._outbox.folder.glob("*.jsonl"))
         if self._create:
             self._outbox.reserve_room()
         client = open_client(self.location, create=self._create or waiting)
@@ -119,7 +119,8 @@ class Store:
             for entry in entries:
                 run = earlier.get(entry.id)
                 if run is None or (run.status == "RUNNING" and run.lifecycle_stage == "active"):
-                    run_id = runs.write(client, ids[entry.experiment], entry, run.run_id if run else None)
+                    with collector_paused():
+                        run_id = runs.write(client, ids[entry.experiment], entry, run.run_id if run else None)
                     logged.append(replace(entry.trial, run_id=run_id))
             batch.remove()
             return logged

@@ -28,6 +28,7 @@ def tune(path: Path) -> None:
             cursor.execute("PRAGMA journal_mode")
             if cursor.fetchone() == ("wal",):
                 cursor.execute("PRAGMA synchronous = NORMAL")
+                cursor.execute("PRAGMA wal_autocheckpoint = 4000")  # pages: a wait every 80 trials, not every 20
             cursor.close()
 
 

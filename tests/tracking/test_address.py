@@ -26,7 +26,15 @@ def test_redact(text, safe):
 
 @pytest.mark.parametrize(
     "uri",
-    ["./mlruns", "file:///x", "sqlite://", "sqlite:///:memory:", "http://ann:s3cret/x@127.0.0.1", "htp://a:s3cret@b"],
+    [
+        "./mlruns",
+        "file:///x",
+        "sqlite://",
+        "sqlite:///:memory:",
+        "http://",
+        "http://ann:s3cret/x@127.0.0.1",
+        "htp://a:s3cret@b",
+    ],
 )
 def test_an_unusable_address_is_refused_without_its_password(uri, tmp_path):
     with pytest.raises(InputError) as refusal:

@@ -40,7 +40,7 @@ def assert_holds_once_and_whole(store, numbers):
         assert len(stored) == len(trials)
         assert all(len(run.inputs.dataset_inputs) == 1 for run in stored)
         assert {len(client.get_metric_history(t.run_id, "convergence/primal_by_iteration")) for t in trials} == {12}
-    assert not list(store.results_dir.rglob("trials.jsonl"))
+    assert not list(store.results_dir.rglob("*.jsonl"))
 
 
 def test_a_kill_before_any_commit_loses_and_duplicates_nothing(processes, tmp_path):
@@ -61,7 +61,7 @@ def test_a_kill_while_the_store_is_created(processes, tmp_path):
 
 def test_half_a_line_in_the_journal_costs_only_that_trial(processes, tmp_path):
     run(processes, write_and_die, tmp_path, "rename", 1)
-    [journal] = tmp_path.rglob("trials.jsonl")
+    [journal] = tmp_path.rglob("*.jsonl")
     journal.write_text(journal.read_text() + journal.read_text()[:200])
     assert_holds_once_and_whole(Store.open(None, tmp_path), [0])
 

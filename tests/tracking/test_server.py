@@ -52,4 +52,4 @@ def test_a_server_that_never_answers_is_given_up(tmp_path, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(StoreError, match="timed out") as failure:
         Store(f"http://ann:{PASSWORD}@127.0.0.1:{silent.getsockname()[1]}", tmp_path).write("lab", [make_trial(0)])
     assert_no_password(str(failure.value))
-    assert len(list(tmp_path.rglob("trials.jsonl"))) == 1
+    assert len(list(tmp_path.rglob("*.jsonl"))) == 1

@@ -33,12 +33,22 @@ def test_a_trial_comes_back_as_it_went_in(store):
     assert store.with_curves(store.read()) == [read]
 
 
+def test_notes_too_long_for_one_tag_are_kept_whole(store):
+    long = {"svmbench.data_summary": "s" * 5000, "svmbench.data_source": "p" * 5000}
+    trial = make_trial(0)
+    store.write("lab", [replace(trial, tags={**trial.tags, **long})])
+    [read] = store.read()
+    assert long.items() <= read.tags.items() and read.metrics == trial.metrics
+
+
 def test_the_stored_format_is_the_documented_one(store, client):
     [trial] = store.write("lab", [make_trial(0, curve=[(1, 0.001, 9.0), (40, 0.25, 3.0)])])
     run = client.get_run(trial.run_id)
     assert (run.info.run_name, run.info.status) == ("smo C=0.5 seed=0", "FINISHED")
     assert (run.data.tags["svmbench.schema"], run.data.metrics["primal"]) == ("1", 500.25)
     assert [(used.dataset.name, used.dataset.digest) for used in run.inputs.dataset_inputs] == [("random", "0" * 16)]
+    notes = json.loads(run.data.tags["svmbench.notes"])
+    assert (notes["metrics"]["n_train"], notes["tags"]["svmbench.data_name"]) == (7000, "random")
     for name, steps in {"iteration": [1, 40], "microsecond": [1000, 250_000]}.items():
         history = client.get_metric_history(trial.run_id, f"convergence/primal_by_{name}")
         assert [(point.step, point.value) for point in history] == list(zip(steps, [9.0, 3.0], strict=True))
