@@ -22,6 +22,7 @@ class Bench:
         self._stages = Stages(announce)
         self._optima = Optima()
         self._rehearsed: set[str] = set()
+        self._quick_kinds: dict[str, float] = {}  # see `Solver.measure`
         self._threads: int | None = None
         self._loaded: dict[str, tuple[Dataset, Split]] = {}  # the latest only
         self._next: Measurement | None = None
@@ -56,7 +57,7 @@ class Bench:
     def measure(self) -> Outcome:
         """Run the prepared trial."""
         assert self._next
-        return self._next.run()
+        return self._next.run(self._quick_kinds)
 
     def _rehearse(self, job: Job) -> None:
         is_sparse = any(not isinstance(split.X_train, np.ndarray) for _, split in self._loaded.values())

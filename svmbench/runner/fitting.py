@@ -18,8 +18,8 @@ from svmbench.kernels import Kernel
 from svmbench.kernels.evaluate import signs
 from svmbench.problem import Matrix, Problem, Solution, Status
 from svmbench.runner import posing
-from svmbench.runner.job import Job
-from svmbench.runner.memory import MemoryGrowth
+from svmbench.runner.job import Job, digest
+from svmbench.runner.memory import MemoryGrowth, release_freed_memory
 from svmbench.runner.stages import Stages
 from svmbench.solvers.certify import certify
 
@@ -28,6 +28,7 @@ OWN_GRACE, OUTSIDE_GRACE = 20.0, 1.0
 LEAST_ALLOWANCE = 10.0  # for the untimed work that a short time limit should not starve
 IMPORT_ALLOWANCE = 60.0
 REHEARSAL_SECONDS = 2.0
+QUICK_SECONDS = 0.25  # a fit this short is slowed by up to half when all its memory is new
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +80,24 @@ class Solver:
             self._decide(problem, solution, problem.X)
             if solution.model is not None:
                 certify(problem, solution.model, solution.alpha)
+
+    def measure(self, problem: Problem, quick_kinds: dict[str, float]) -> Fit:
+        """A fit whose time and memory do not depend on its place in the sweep.
+
+        Memory shows only on a cold heap, and a quick fit's time only on a warm one. So the first of a kind is made
+        twice, and `quick_kinds` keeps its memory for the rest. A user's class is never fitted twice.
+        """
+        job = self._job
+        kind = digest(job.solver, job.kernel["name"], problem.X.shape, job.cache_mb)
+        if kind not in quick_kinds:
+            release_freed_memory()
+            cold = self.fit(problem)
+            if cold.seconds >= QUICK_SECONDS or job.is_custom:
+                return cold
+            quick_kinds[kind] = cold.memory_mb
+        warm = self.fit(problem)
+        least_mb = quick_kinds[kind] if warm.seconds < QUICK_SECONDS else quick_kinds.pop(kind)
+        return replace(warm, memory_mb=max(warm.memory_mb, least_mb))
 
     def fit(self, problem: Problem, stage: str = "fitting") -> Fit:
         job = self._job

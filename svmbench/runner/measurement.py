@@ -1,5 +1,6 @@
 """One trial: time the fit and the prediction, then check and score them off the clock."""
 
+import hashlib
 import math
 from dataclasses import replace
 from functools import partial
@@ -33,9 +34,9 @@ class Measurement:
         self._problem = posing.pose(job, split, dataset.classes)
         self.before = Outcome(job, self._describe(), notes=(dataset.summary, *split.hints))
 
-    def run(self) -> Outcome:
+    def run(self, quick_kinds: dict[str, float]) -> Outcome:
         job, split = self._job, self._split
-        fit = self._solver.fit(self._problem)
+        fit = self._solver.measure(self._problem, quick_kinds)
         solution = fit.solution
         decision, predict_seconds = self._solver.predict(self._problem, solution, split.X_test)
 
@@ -83,7 +84,9 @@ class Measurement:
         code = source.fingerprint(job.solver["_target_"])
         tags = {
             "key": digest(job.params, job.label, job.save_model, split.fingerprint, code),
+            "code": code,
             "data": split.fingerprint,
+            "data_digest": None if dataset.redrawn else _data_digest(dataset),
             "problem": posing.fingerprint(self._problem, split),
             "data_name": dataset.name,
             "data_summary": dataset.summary,
@@ -139,6 +142,11 @@ class Measurement:
             return replace(outcome, predictor=predictor)
         note = f"{self._job.label}: no model was saved, since it shows neither weights nor dual coefficients."
         return replace(outcome, notes=(*outcome.notes, note))
+
+
+def _data_digest(dataset: Dataset) -> str:
+    """The same for every seed's split, until the data is edited."""
+    return hashlib.sha256(dataset.features.digest + dataset.y.tobytes()).hexdigest()[:16]
 
 
 def _diagnosis(problem: Problem, solution: Solution, verdict: Verdict) -> str:

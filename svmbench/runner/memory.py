@@ -1,11 +1,19 @@
 """How much memory one fit took, whatever the process held before it."""
 
+import ctypes
+import sys
 import threading
 from pathlib import Path
 
 import psutil
 
 SAMPLE_SECONDS = 0.05
+
+
+def release_freed_memory() -> None:
+    """glibc keeps freed memory resident, and a fit that reused it would seem to need none."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 class MemoryGrowth:

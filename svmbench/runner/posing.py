@@ -6,7 +6,7 @@ from dataclasses import astuple
 import numpy as np
 
 from svmbench.clock import Budget, Clock
-from svmbench.data import Split
+from svmbench.data import Split, memory
 from svmbench.data.seeds import stream
 from svmbench.errors import InputError
 from svmbench.kernels import Kernel
@@ -14,8 +14,13 @@ from svmbench.kernels.gamma import scale_gamma
 from svmbench.problem import Matrix, Problem
 from svmbench.runner.job import Job, digest
 
+MODEST_CACHE_MB = 200  # the default, which a busy machine must not refuse
+
 
 def pose(job: Job, split: Split, classes: tuple[str, str]) -> Problem:
+    if job.kernel["name"] != "linear" and job.cache_mb > MODEST_CACHE_MB:
+        whole_kernel = 8.0 * len(split.y_train) ** 2
+        memory.require(min(job.cache_mb * 2**20, whole_kernel), "The kernel cache", "Lower cache_mb.")
     factors = _class_factors(job.class_weight, split.y_train, classes)
     weights = None if factors is None else np.where(split.y_train > 0, factors[1], factors[0])
     return Problem(split.X_train, split.y_train, float(job.C), _kernel(job.kernel, split.X_train), weights)

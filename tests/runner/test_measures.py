@@ -1,5 +1,7 @@
 """The parts of a trial, against scikit-learn and against values worked out by hand."""
 
+import sys
+
 import numpy as np
 import pytest
 from commands import plan
@@ -8,6 +10,7 @@ from numba.core import event
 from sklearn import metrics
 from sklearn.svm import SVC
 
+import svmbench
 from svmbench import clock, data
 from svmbench.errors import InputError
 from svmbench.kernels import Kernel
@@ -96,3 +99,17 @@ def test_compiling_is_off_the_clock_and_off_the_limit(monkeypatch):
         for kind in ("numba:compiler_lock", "numba:compile"):
             event.unregister(kind, stages)
     assert ("compiling", np.inf) in said
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere memory is sampled")
+def test_the_memory_of_a_fit_does_not_vanish_when_an_earlier_one_freed_it(tmp_path):
+    trials = svmbench.run("kernel=rbf", "data.n=3000", "repeat=range(5)", f"results_dir={tmp_path}")
+    assert trials["peak_memory_mb"].min() > 3  # the training matrix is 0.3
+
+
+def test_a_cache_that_could_outgrow_the_memory_is_refused():
+    assert posed("kernel=rbf", "cache_mb=1e9").kernel.name == "rbf"
+    [job] = plan("kernel=rbf", "cache_mb=1e9", "data.n=2000000", "data.dim=2").jobs
+    dataset = data.load(job.data, job.seed)
+    with pytest.raises(InputError, match="Lower cache_mb"):
+        posing.pose(job, data.make_split(dataset, job.split, job.scale, job.seed), dataset.classes)
