@@ -1,6 +1,7 @@
 """The command line. Each command's modules are imported only when it runs, which keeps start-up short."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 from pkgutil import resolve_name
@@ -29,11 +30,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return INTERRUPTED
+    except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
     except Exception as error:
         from svmbench.runner.supervisor import WorkerError
         from svmbench.tracking import StoreError, redact
 
-        if not isinstance(error, InputError | StoreError | WorkerError):
+        if not isinstance(error, InputError | StoreError | WorkerError | OSError):
             raise
         print(f"svmbench: {redact(str(error))}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else FAILED

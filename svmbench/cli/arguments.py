@@ -28,6 +28,11 @@ other commands, each with its own --help:
   predict   apply a saved model to a file
   export    write a saved model in another format"""
 
+OTHER_HYDRA_FLAGS = (
+    *("--info", "-i", "--hydra-help", "--run", "-r", "--experimental-rerun"),
+    *("--config-name", "-cn", "--config-path", "-cp", "--shell-completion", "-sc"),
+)
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -69,14 +74,28 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--resolve", action="store_true", help="with --cfg: fill in each ${...}")
     parser.add_argument("-cd", "--config-dir", metavar="DIR", help="a folder with more choices for the groups")
     parser.add_argument("--version", action="store_true", help="show the version")
-    arguments = parser.parse_intermixed_args(words)
+    for word in words:
+        if (flag := word.partition("=")[0]) in OTHER_HYDRA_FLAGS:
+            parser.error(
+                f"Of Hydra's flags, {flag} is not offered. --cfg job shows the config, and experiment= runs a file"
+            )
+    arguments, unknown = parser.parse_known_intermixed_args(words)
+    if unknown:
+        parser.error(
+            f"There is no flag {unknown[0].partition('=')[0]}. A setting has no dashes, as in solver=smo C=0.5"
+        )
     if (arguments.package or arguments.resolve) and not arguments.cfg:
         parser.error("--package and --resolve go with --cfg")
     for word in arguments.overrides:
-        if "=" not in word:
-            hint = suggestion(word, list(COMMANDS))
-            raise InputError(f"{word!r} is not KEY=VALUE.{hint} A command comes first: {', '.join(COMMANDS)}.")
+        if "=" not in word and not word.startswith("~"):
+            raise InputError(f"{word!r} is not KEY=VALUE.{_remedy(word)}")
     return arguments
+
+
+def _remedy(word: str) -> str:
+    if hint := suggestion(word, [*COMMANDS, "--help"]):
+        return f"{hint} A command comes first: {', '.join(COMMANDS)}."
+    return " Leave no space around = or a comma, and quote a value that has spaces. See svmbench --help."
 
 
 def suggestion(word: str, choices: Sequence[str]) -> str:

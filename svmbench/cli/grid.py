@@ -74,13 +74,17 @@ def _refusal(key: str, configs: list[Config]) -> str:
     section, _, name = key.partition(".")
     if key == "solver._target_":
         return "solver._target_ names your own class. Add solver=custom."
+    if key == "case":
+        return "case picks among the cases of an experiment. Add experiment=NAME."
     if key in ("data.path", "data.test_path", "data.label"):
         return f"{key} is a setting of data=file. Add data=file."
     if section in GROUPS:
         chosen = ",".join(dict.fromkeys(config[section]["name"] for config in configs))
         keys = [each for each in offered if each.startswith(f"{section}.")]
         hint = suggestion(name, [each.partition(".")[2] for each in keys])
-        remedy = f"It has: {', '.join(keys)}." if keys else f"It has none: choose another {section} as well."
+        remedy = (
+            f"It has: {', '.join(keys)}." if keys else f"It has none. Leave {key} out, or choose another {section}."
+        )
         return f"{section}={chosen} has no setting {name!r}.{hint}\n{remedy}"
     keys = [*GROUPS, "experiment", *(each for each in offered if each.partition(".")[0] not in GROUPS)]
     in_a_group = [each for each in offered if each.endswith(f".{key}")]

@@ -1,5 +1,6 @@
 """From a command's overrides to its checked jobs. Bad input is refused here, before anything trains."""
 
+import os
 import shlex
 import time
 import uuid
@@ -105,10 +106,21 @@ def _command_settings(configs: list[Config], study: Experiment | None) -> tuple[
     report |= {key: str(report[key]) for key in ("title", "author") if report[key] is not None}
     report["template"] = report["template"] and existing_file(report["template"])
     name = first["tracking"]["experiment"] or (study.name if study else "svmbench")
-    results_dir = Path(first["results_dir"]).expanduser().absolute()
-    if results_dir.is_file():
-        raise InputError(f"{results_dir} is a file. Set results_dir to a folder.")
-    return Destination(first["tracking"]["uri"], results_dir, str(name), first["resume"]), report
+    return Destination(first["tracking"]["uri"], _writable(first["results_dir"]), str(name), first["resume"]), report
+
+
+def _writable(results_dir: str) -> Path:
+    """The folder is not made yet, so that a command refused later leaves nothing behind."""
+    try:
+        folder = Path(results_dir).expanduser().absolute()
+    except RuntimeError:
+        raise InputError(f"{results_dir} starts with the home of an unknown user. For yours, write ~/.") from None
+    nearest = next(filter(os.path.exists, (folder, *folder.parents)), folder)
+    if nearest.is_file():
+        raise InputError(f"{nearest} is a file. Set results_dir to a folder.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"{nearest} cannot be written to. Set results_dir to another folder.")
+    return folder
 
 
 def _refuse_repeats(overrides: list[Override]) -> None:

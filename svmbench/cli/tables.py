@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from statistics import fmean, geometric_mean, median, stdev
 
-from rich import box
-from rich.table import Table
-
-from svmbench.runner.job import GROUPS, REPLICATES
+from svmbench.cli.layout import Rows
+from svmbench.runner.job import GROUPS, REPLICATES, digest
 from svmbench.runner.outcome import Outcome
 from svmbench.runner.schema import TRIAL
 
@@ -17,10 +15,12 @@ PROBLEM = (*DATA, "scale", "kernel", "C", "class_weight")
 Group = list[Outcome]
 
 
-def summary(outcomes: Sequence[Outcome]) -> Iterator[Table | str]:
+def summary(outcomes: Sequence[Outcome]) -> Iterator[Rows | str]:
     """One row for each configuration: means with their standard deviations, and the worst gap and violation."""
     groups = _grouped(outcomes, lambda outcome: outcome.job.configuration)
-    settings = _settings(groups, {*PROBLEM, *TRIAL})
+    jobs = [group[0].job for group in groups]
+    labels_tell = len({job.label for job in jobs}) >= len({digest(job.solver) for job in jobs})
+    settings = _settings(groups, {*PROBLEM, *TRIAL, *([] if labels_tell else ["solver"])})
     rows = [
         {
             "solver": group[0].job.label,
@@ -35,14 +35,14 @@ def summary(outcomes: Sequence[Outcome]) -> Iterator[Table | str]:
         }
         for group, setting in zip(groups[:MOST_ROWS], settings, strict=False)
     ]
-    yield _table(rows)
+    yield Rows(rows)
     if len(groups) > MOST_ROWS:
         yield f"... and {len(groups) - MOST_ROWS:,} more configurations, all in the store."
     yield from _other_problems(groups)
     yield from _chosen_by_validation(groups, settings)
 
 
-def ratios(outcomes: Sequence[Outcome]) -> Iterator[Table | str]:
+def ratios(outcomes: Sequence[Outcome]) -> Iterator[Rows | str]:
     """Median fit times on each case, and how many times faster each is than the fastest peer there."""
     rows, leads = [], []
     problems = _grouped(outcomes, lambda outcome: (outcome.job.tags["case"], *_params(outcome, PROBLEM).items()))
@@ -54,7 +54,7 @@ def ratios(outcomes: Sequence[Outcome]) -> Iterator[Table | str]:
         ours = [group for group in groups if not group[0].job.is_peer and _statuses(group) == "converged"]
         if pace and ours:
             leads.append(_median_time(pace) / min(map(_median_time, ours)))
-    yield _table(rows)
+    yield Rows(rows)
     yield "ratio: the fastest peer's median time over this one's. above: the relative excess over the optimum."
     if leads:
         yield (
@@ -77,18 +77,6 @@ def _ratio_row(group: Group, pace: Group | None) -> dict[str, str]:
         "above": _worst(_values(group, "suboptimality")),
         "status": _statuses(group),
     }
-
-
-def _table(rows: list[dict[str, str]]) -> Table:
-    """Columns with nothing in them are left out."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    names = [name for name in rows[0] if any(row[name] for row in rows)]
-    for name in names:
-        is_text = name in ("case", "solver", "settings", "status")
-        table.add_column(name, justify="left" if is_text else "right", no_wrap=not is_text, overflow="fold")
-    for row in rows:
-        table.add_row(*(row[name] for name in names))
-    return table
 
 
 def _grouped(outcomes: Iterable[Outcome], key: Callable[[Outcome], Hashable]) -> list[Group]:

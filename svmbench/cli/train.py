@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import shlex
+import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -98,12 +100,17 @@ def _conclude(plan: Plan, session: Session, trials: list[Trial]) -> None:
     where = [] if destination.results_dir == Path("results").absolute() else ["--results-dir", str(store.results_dir)]
     where += ["--tracking-uri", store.address] if destination.uri else []
     if plan.jobs[-1].save_model and "accuracy" in trials[-1].metrics:
-        print("Predict:  ", shlex.join(["svmbench", "predict", str(trials[-1].run_id)[:8], "FILE", *where]))
-    print("Dashboard:", shlex.join(["svmbench", "ui", *where]))
+        print("Predict:  ", _command("predict", str(trials[-1].run_id)[:8], "FILE", *where))
+    print("Dashboard:", _command("ui", *where))
     if plan.report is None:
-        print("Report:   ", shlex.join(["svmbench", "report", *where]))
+        print("Report:   ", _command("report", *where))
     elif any("accuracy" in trial.metrics for trial in trials):
         from svmbench.cli import report
 
         folder = report.default_folder(destination.results_dir, destination.experiment)
         print("Report:   ", report.publish(store, destination.experiment, folder, trials=trials, **plan.report))
+
+
+def _command(*words: str) -> str:
+    """Quoted for this system's shell: Windows' does not know single quotes."""
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["svmbench", *words])

@@ -17,7 +17,8 @@ class Rule(NamedTuple):
 
     def check(self, key: str, value: Any) -> None:
         if not self.accepts(value):
-            raise InputError(f"{key} must be {self.wanted}, not {'null' if value is None else repr(value)}.")
+            hint = " To run each value, add -m and leave out the brackets." if isinstance(value, list) else ""
+            raise InputError(f"{key} must be {self.wanted}, not {'null' if value is None else repr(value)}.{hint}")
 
 
 def is_number(value: Any) -> bool:

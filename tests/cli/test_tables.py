@@ -1,3 +1,4 @@
+import pytest
 from commands import plan
 
 from svmbench.cli import tables
@@ -5,13 +6,14 @@ from svmbench.cli.progress import console
 from svmbench.runner.outcome import Outcome, amended, blank
 
 
-def lines(table, words, results):
+def lines(table, words, results, width=200):
     """The table's lines for a command whose trials came out as given, with runs of spaces made one."""
     outcomes = [
         Outcome(job, amended(blank(job), {"primal": 1, **metrics}, {"status": status}))
         for job, (status, metrics) in zip(plan(*words).jobs, results, strict=True)
     ]
     out = console()
+    out.width = width
     with out.capture() as drawn:
         out.print(*table(outcomes), sep="\n")
     return [" ".join(line.split()) for line in drawn.get().splitlines()]
@@ -46,3 +48,18 @@ def test_ratios_are_of_medians_to_the_fastest_peer_and_a_stopped_fit_is_a_bound(
         "liblinear 6.00 s 1.00x converged",
     ]
     assert "geometric mean 3.00x" in shown[-1]
+
+
+@pytest.mark.parametrize("width", range(30, 100, 3))
+def test_a_narrow_terminal_loses_no_name_figure_or_status(width):
+    metrics = {"accuracy": 0.9, "fit_seconds": 0.0104, "rel_gap": 9e-6, "kkt_violation": 1e-4}
+    results = [("converged", metrics), ("stalled", metrics)] * 4
+    words = ["solver=smo_tutorial", "kernel=linear,rbf", "C=0.5,2", "seed=1,2"]
+    shown = " ".join(lines(tables.summary, words, results, width))
+    for text in ("smo_tutorial", "C=0.5", "kernel=rbf", "90.00 ± 0.00", "10.4 ± 0.0 ms", "1e-4", "stalled"):
+        assert text in shown
+
+
+def test_solvers_given_one_label_are_told_apart():
+    shown = lines(tables.summary, ["label=mine", "solver.newton=true,false"], [("converged", {})] * 2)
+    assert shown[2:] == ["mine newton=true 1 converged", "mine newton=false 1 converged"]
