@@ -74,7 +74,7 @@ class Column:
 
     def categories(self) -> tuple[np.ndarray, list[str]]:
         """Each cell's position among the sorted categories, or -1. Case matters only in codes of one or two letters."""
-        texts = [text.casefold() if len(text) > 2 else text for text in self._texts]
+        texts = [text.casefold() if len(text) > 2 else text for text in map(notation.plain, self._texts)]
         return self._recode([None if text in notation.BLANKS else text for text in texts])
 
     @cached_property

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmbench.data.dataset import Dataset, Features
+from svmbench.data.notation import folded
 from svmbench.data.settings import Selection
 from svmbench.errors import InputError
 
@@ -76,20 +77,15 @@ def choose(data: Labelled, selection: Selection) -> Dataset:
 
 
 def _classes(data: Labelled) -> tuple[list[str], np.ndarray]:
-    """The classes in order, and each row's. Where only case or a full stop differs, training's spelling holds."""
+    """The classes in order, and each row's. Labels that fold to one word take training's commonest spelling."""
     labels = [spelling(label) for label in data.labels]
     counts = np.bincount(data.codes[: data.n_train], minlength=len(labels))
-    stems = list(map(_stem, labels))
-    if len({stem for stem, count in zip(stems, counts, strict=True) if count}) > 1:
-        usual = {stem: label for _, stem, label in sorted(zip(counts.tolist(), stems, labels, strict=True))}
-        labels = [usual[stem] for stem in stems]
+    if len({folded(label) for label, count in zip(labels, counts, strict=True) if count}) > 1:
+        usual = {folded(label): label for _, label in sorted(zip(counts.tolist(), labels, strict=True))}
+        labels = [usual[folded(label)] for label in labels]
     classes = sorted(set(labels), key=_order)
     position = {name: index for index, name in enumerate(classes)}
     return classes, np.array([position[label] for label in labels])[data.codes]
-
-
-def _stem(label: str) -> str:
-    return label.casefold().removesuffix(".")
 
 
 def _order(name: str) -> tuple[float, str, str]:
@@ -125,10 +121,10 @@ def _too_many_classes(data: Labelled, classes: list[str], codes: np.ndarray) -> 
 
 
 def _named(wanted: Sequence[str], classes: list[str], key: str, where: str) -> list[str]:
-    lookup = {_stem(name): name for name in classes} | {name: name for name in classes}
+    lookup = {folded(name): name for name in classes} | {name: name for name in classes}
     found = set()
     for text in map(spelling, wanted):
-        name = lookup.get(text, lookup.get(_stem(text)))
+        name = lookup.get(text, lookup.get(folded(text)))
         if name is None:
             raise InputError(f"{key}: {where} has no class {text!r}. Its classes are {listing(classes)}.")
         found.add(name)

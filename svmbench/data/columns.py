@@ -1,13 +1,14 @@
 """From tables to features and labels. The training table decides every column's role; other tables follow it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from svmbench.data import roles
+from svmbench.data import notation, roles
 from svmbench.data.cells import Column
 from svmbench.data.classes import Labelled, listing
 from svmbench.data.dataset import Features
@@ -17,6 +18,7 @@ from svmbench.data.table import Table
 from svmbench.errors import InputError
 
 _BLOCK_ROWS = 1000
+_LOST_BY_PANDAS = notation.ABSENT | {"none"}
 
 
 def labelled(train: Table, test: Table | None, wishes: Roles) -> Labelled:
@@ -82,7 +84,15 @@ def features_of_frame(raw: Any, preprocessor: Preprocessor) -> Features:
     header = None if frame.columns.equals(pd.RangeIndex(frame.shape[1])) else [str(name) for name in frame.columns]
     missing = tuple(preprocessor.origin.get("layout", {}).get("missing", ()))
     table = Table(Path("the input"), frame.set_axis(range(frame.shape[1]), axis=1), header, (), ".", missing)
-    return features_of_table(table, preprocessor)
+    features = features_of_table(table, preprocessor)
+    levels = dict(features.levels)
+    for column, known in preprocessor.categories.items():
+        # pandas reads a category such as NA or None as a missing cell.
+        if len(lost := [level for level in known if level.casefold() in _LOST_BY_PANDAS]) == 1:
+            codes = features.values[:, column]
+            codes[np.isnan(codes)] = len(levels[column])
+            levels[column] += tuple(lost)
+    return replace(features, levels=levels)
 
 
 def _assign_roles(table: Table, columns: list[Column], wishes: Roles) -> tuple[Column, list[Column], list[str]]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from svmbench.data import svmlight
 from svmbench.data.classes import Labelled, choose
 from svmbench.data.dataset import Dataset, Features
+from svmbench.data.notation import folded
 from svmbench.data.preprocessor import Preprocessor
 from svmbench.data.settings import Files, Layout, Selection, existing_file
 from svmbench.data.svmlight import SparseFile
@@ -37,8 +38,8 @@ def load(source: Files, selection: Selection) -> Dataset:
 
 def read_features(path: str | Path, preprocessor: Preprocessor) -> Features:
     """A file's rows as `preprocessor.transform` takes them. The file may have its label column or not."""
-    known = {level.casefold() for levels in preprocessor.categories.values() for level in levels}
-    known -= {name.casefold() for name in preprocessor.names or ()}
+    known = {folded(level) for levels in preprocessor.categories.values() for level in levels}
+    known -= {folded(name) for name in preprocessor.names or ()}
     layout = Layout(**preprocessor.origin.get("layout", {}), known_words=tuple(known))
     content = _read(existing_file(path), layout, None, need_labels=False)[1][-1]
     if isinstance(content, SparseFile):

@@ -118,7 +118,7 @@ class _Sample:
     def _has_known_word(self, index: int) -> bool:
         """Whether one of the row's words comes again below it, as a category does and a name does not."""
         row = self._rows[index]
-        if any(cell.casefold() in self._known_words and notation.is_word(cell) for cell in row):
+        if any(map(notation.is_word, self._known_words.intersection(map(notation.folded, row)))):
             return True
         columns = [c for c, cell in enumerate(row[: self._length]) if not self._numeric[c] and notation.is_word(cell)]
         below = [self._rows[other] for other in self._used if other > index and self._rows[other] != row]

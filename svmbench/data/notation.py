@@ -1,6 +1,7 @@
 """What the text of one cell means: a number as people write it, a date, or nothing."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 BLANKS = ("", "?")  # missing in any column
@@ -47,6 +48,17 @@ def number(text: str, decimal: str) -> float | None:
     if text.endswith("%"):
         text, divisor = text[:-1].rstrip(), 100
     return float(text.translate(_TO_PYTHON[decimal])) / divisor if _GRAMMAR[decimal].fullmatch(text) else None
+
+
+def plain(word: str) -> str:
+    """Without full-width forms, stray spaces or a final full stop."""
+    word = " ".join(unicodedata.normalize("NFKC", word).split())
+    return word.removesuffix(".") or word
+
+
+def folded(word: str) -> str:
+    """What the ways of typing one name, label or category have in common."""
+    return plain(word).casefold()
 
 
 def is_number(text: str) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from svmbench.data import memory, scaling
 from svmbench.data.dataset import Features, blocks
+from svmbench.data.notation import folded
 from svmbench.errors import InputError
 from svmbench.problem import Matrix
 
@@ -85,7 +86,9 @@ class Preprocessor:
         return _in_form(X, sparse=self.sparse and self.centre is None)
 
     def labels(self, signs: np.ndarray) -> np.ndarray:
-        """The user's labels for signs or decision values: integers if both classes are, else text. Zero is +1."""
+        """The user's labels for signs or decision values: booleans, integers or else text. Zero is +1."""
+        if set(self.classes) == {"False", "True"}:
+            return (np.asarray(signs) >= 0) == (self.classes[1] == "True")
         whole = all(name.removeprefix("-").isdecimal() and len(name) < 19 for name in self.classes)
         names = np.array([int(name) for name in self.classes]) if whole else np.array(self.classes, dtype=object)
         return names[(np.asarray(signs) >= 0).astype(int)]
@@ -142,9 +145,9 @@ class Preprocessor:
     def _category_positions(self, features: Features, rows: np.ndarray, column: int) -> np.ndarray:
         """Where each cell stands among the column's categories; -1 for one that training did not see."""
         assert self.fill is not None
-        position = {level.casefold(): index for index, level in enumerate(self.categories[column])}
+        position = {folded(level): index for index, level in enumerate(self.categories[column])}
         position |= {level: index for index, level in enumerate(self.categories[column])}
-        lookup = [position.get(level, position.get(level.casefold(), -1)) for level in features.levels[column]]
+        lookup = [position.get(level, position.get(folded(level), -1)) for level in features.levels[column]]
         codes = np.nan_to_num(features.values[rows, column], nan=len(lookup)).astype(int)
         return np.array([*lookup, int(self.fill[column])])[codes]
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from svmbench.data.cells import Column
 from svmbench.data.classes import listing
+from svmbench.data.notation import folded
 from svmbench.errors import InputError
 
 # In order of trust: a table with a "label" may well have a feature called "class".
@@ -18,7 +19,9 @@ _LABEL_NAMES = (
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|unnamed: 0(\.\d)?|__index_level_\d__)|.*[^A-Z](Id|ID)|.*[编序学]号"
 )
-_SERIAL_NAME = re.compile(r"(.*[\W_])?(index|idx|row|no\.?|nr\.?|num|number|code|key|serial)|#|level_0", re.IGNORECASE)
+_SERIAL_NAME = re.compile(
+    r"(.*[\W_])?(index|idx|row|no\.?|nr\.?|num|number|code|key|serial)|#|level_0|unnamed: \d+", re.IGNORECASE
+)
 _MOST_CLASSES = 30
 _WIDE = 100  # among this many columns some have two values by chance, so only the ends can be evident
 _ENOUGH_ROWS = 10  # fewer values are all different, or in sequence, by chance
@@ -98,7 +101,7 @@ def _class_count(column: Column) -> int:
     if start.nunique() > (2 if fractional else 2 * _MOST_CLASSES) or (fractional and len(start) < _ENOUGH_ROWS):
         return 0
     codes, labels = column.labels
-    count = len({label.casefold() for label in labels})
+    count = len(set(map(folded, labels)))
     return count if count <= max(2, min(_MOST_CLASSES, len(codes) // 3)) else 0
 
 

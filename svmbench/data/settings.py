@@ -53,7 +53,7 @@ class Layout:
     skip_rows: int | None = None
     sheet: str | None = None
     missing: tuple[str, ...] = ()
-    known_words: tuple[str, ...] = ()  # a model's categories, casefolded: a row that holds one is no header
+    known_words: tuple[str, ...] = ()  # a model's categories, folded: a row that holds one is no header
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,7 @@ def _split(dataset: Dataset, train: np.ndarray, test: np.ndarray, scale: str) ->
     digest = hashlib.sha256(features.digest + f"{scale} {len(train)}".encode())
     for array in (train, test, y_train, y_test):
         digest.update(array.astype("<i4").tobytes())
-    overlap = _count_among(features.row_keys[test], features.row_keys[train])
+    overlap = 0 if dataset.redrawn else _count_among(features.row_keys[test], features.row_keys[train])
     hints = list(_hints(dataset, preprocessor, X_train, y_test))
     return Split(X_train, y_train, X_test, y_test, digest.hexdigest()[:16], overlap, hints, preprocessor, train, test)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -65,7 +64,7 @@ class Table:
 
     def named(self, name: str) -> int | None:
         """The column of this name; failing that, the one that differs only in case or spacing."""
-        return self._positions.get(name, self._positions.get(_folded(name)))
+        return self._positions.get(name, self._positions.get(notation.folded(name)))
 
     def find(self, reference: str, setting: str) -> int:
         """The column that the user means by a name or a position."""
@@ -82,7 +81,9 @@ class Table:
     @cached_property
     def _positions(self) -> dict[str, int]:
         names = list(enumerate(self.names or ()))
-        return {_folded(name): column for column, name in reversed(names)} | {name: column for column, name in names}
+        return {notation.folded(name): column for column, name in reversed(names)} | {
+            name: column for column, name in names
+        }
 
 
 def tidy(table: Table) -> Table:
@@ -137,7 +138,3 @@ def _footer_length(frame: pd.DataFrame) -> int:
         if not (is_total or is_remark) or np.count_nonzero(frame[filled[0]] == word) > 1:
             return length
     return 0
-
-
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -29,7 +29,7 @@ def libsvm(problem: Problem, budget: Budget, *, shrinking: bool = True) -> Solut
         from sklearn.svm import SVC
 
     _require_kernel("libsvm", problem, (*KERNELS, "precomputed"))
-    svc = SVC(**_svc_settings(problem, budget), shrinking=shrinking, max_iter=budget.max_iter or -1)
+    svc = SVC(**_svc_settings(problem, budget), shrinking=shrinking, max_iter=_limit(budget, -1))
     convert = _converter(np.float64, dense=_is_full(problem.X))
     _fit(svc, convert(problem.X), problem)
     with budget.clock.paused():
@@ -50,7 +50,7 @@ def onedal(problem: Problem, budget: Budget, *, precision: str = "float32") -> S
             ) from error
 
     _require_kernel("onedal", problem, KERNELS)
-    rounds = budget.max_iter or ONEDAL_ROUNDS
+    rounds = _limit(budget, ONEDAL_ROUNDS)
     svc = SVC(**_svc_settings(problem, budget), max_iter=rounds, n_jobs=budget.threads)
     convert = _converter(np.dtype(precision).type, dense=_is_full(problem.X))
     _fit(svc, convert(problem.X), problem)
@@ -72,7 +72,7 @@ def liblinear(problem: Problem, budget: Budget, *, intercept_scaling: float = 1.
         dual=True,
         C=problem.C,
         tol=budget.tol,
-        max_iter=budget.max_iter or LIBLINEAR_PASSES,
+        max_iter=_limit(budget, LIBLINEAR_PASSES),
         intercept_scaling=intercept_scaling,
         random_state=_random_state(budget),
     )
@@ -91,7 +91,7 @@ def sgd(
         loss="hinge",
         alpha=1 / (problem.C * len(problem.y)),  # its objective is ours divided by C m
         tol=budget.tol,
-        max_iter=budget.max_iter or SGD_PASSES,
+        max_iter=_limit(budget, SGD_PASSES),
         learning_rate=learning_rate,
         eta0=eta0,
         average=average,
@@ -116,6 +116,11 @@ def _svc_settings(problem: Problem, budget: Budget) -> dict[str, Any]:
         "tol": budget.tol,
         "cache_size": budget.cache_mb,
     }
+
+
+def _limit(budget: Budget, default: int) -> int:
+    """The peers count iterations in 32 bits."""
+    return min(budget.max_iter or default, 2**31 - 1)
 
 
 def _random_state(budget: Budget) -> int:

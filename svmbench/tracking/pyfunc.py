@@ -1,9 +1,9 @@
 """A `Predictor` as an MLflow model. Saved models name this module as their loader, so it must keep its name."""
 
 import importlib
-import re
 import tempfile
 import warnings
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from svmbench.runner.predictor import Predictor
 
 # svmbench itself is left out on purpose: it is not on PyPI, where MLflow would look for a package of that name.
 REQUIREMENTS = ("mlflow", "numba", "numpy", "pandas", "scipy")
-NUMBER_OR_TRUTH = re.compile(r"(?i)[-+]?[\d.]+|true|false")
+LABEL_TYPES = {"b": "boolean", "i": "long", "O": "string"}
 
 
 def log(client: MlflowClient, run_id: str, saved: Path, artifact_path: str) -> None:
@@ -33,10 +33,15 @@ def log(client: MlflowClient, run_id: str, saved: Path, artifact_path: str) -> N
             loader_module=__name__,
             data_path=str(saved),
             signature=_signature(Predictor.load(saved)),
-            pip_requirements=[f"{name}=={version(name)}" for name in REQUIREMENTS],
+            pip_requirements=list(_requirements()),
             uv_project_path=folder,  # or MLflow copies in the lock file of whatever project is in the current folder
         )
         client.log_artifacts(run_id, str(model), artifact_path)
+
+
+@cache
+def _requirements() -> tuple[str, ...]:
+    return tuple(f"{name}=={version(name)}" for name in REQUIREMENTS)
 
 
 def _signature(predictor: Predictor) -> ModelSignature:
@@ -48,14 +53,12 @@ def _signature(predictor: Predictor) -> ModelSignature:
     else:
         inputs = [TensorSpec(np.dtype(np.float64), (-1, preprocessor.n_inputs))]
     labels = preprocessor.labels(np.ones(1))
-    return ModelSignature(Schema(inputs), Schema([ColSpec("long" if labels.dtype.kind == "i" else "string")]))
+    return ModelSignature(Schema(inputs), Schema([ColSpec(LABEL_TYPES[labels.dtype.kind])]))
 
 
 def _type(predictor: Predictor, column: int) -> str | AnyType:
-    """pandas reads whole numbers as integers, or as floats if one is missing, and MLflow has no type for both."""
-    if levels := predictor.preprocessor.categories.get(column):
-        return AnyType() if all(NUMBER_OR_TRUTH.fullmatch(level) for level in levels) else "string"
-    return AnyType() if column in predictor.whole_inputs else "double"
+    """pandas may give a text column any type, and whole numbers two, where MLflow would insist on one."""
+    return AnyType() if column in predictor.preprocessor.categories or column in predictor.whole_inputs else "double"
 
 
 def _load_pyfunc(path: str) -> Predictor:

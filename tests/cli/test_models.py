@@ -154,7 +154,7 @@ def test_from_save_model_to_the_users_labels(patients, tmp_path, svmbench):
     finally:
         mlflow.set_tracking_uri(None)
     assert model.metadata.get_input_schema().input_names() == ["age", "dose", "ward"]
-    for frame in (table, table.astype({"age": float})):
+    for frame in (table, table.astype({"age": float, "ward": "category"})):
         assert model.predict(frame).tolist() == written.str.removeprefix("'").tolist()
 
 

@@ -254,3 +254,17 @@ def test_gene_numbers_as_names(tmp_path, classes):
     values, genes = rng.normal(7, 2, (30, 300)).round(3), rng.permutation(9000)[:300] + 1
     rows = [["type", *genes], *([classes[row % 2], *cells] for row, cells in enumerate(values))]
     np.testing.assert_array_equal(load(write(tmp_path, joined(rows))).features.values, values)
+
+
+def test_a_category_typed_in_several_ways_is_one(tmp_path):
+    rows = zip(["male", "Male.", "ｍａｌｅ", "female"] * 3, [0, 1] * 6, strict=True)
+    assert load(write(tmp_path, joined([["sex", "label"], *rows]))).features.levels == {0: ("female", "male")}
+
+
+def test_a_frame_from_pandas_is_read_as_its_file_was(tmp_path):
+    rows = zip(["NA", "EU", "EU", "Asia"] * 3, [True, False] * 6, strict=True)
+    path = write(tmp_path, joined([["region", "label"], *rows]))
+    preprocessor, X = stored_preprocessor(path)
+    frame = pd.read_csv(path)
+    np.testing.assert_array_equal(preprocessor.transform(frame), X)
+    assert preprocessor.labels(np.array([1, -1] * 6)).tolist() == frame.label.tolist()
