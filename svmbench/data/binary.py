@@ -11,20 +11,19 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from svmbench.data import memory
 from svmbench.data.classes import listing
-from svmbench.data.header import find_top
+from svmbench.data.header import SAMPLE_ROWS, find_top
 from svmbench.data.settings import Layout
 from svmbench.data.table import Table, skipped_note, tidy
+from svmbench.data.text import damaged
 from svmbench.errors import InputError
 
-_SAMPLE_ROWS = 120
 _EXCEL_GROWTH = 40  # bytes in memory for each byte of a workbook
-_FEWER_ROWS = "Make a file with fewer rows."
 _INPUT_ARRAYS = ("x", "data", "features", "inputs", "images", "arr_0")
 _LABEL_ARRAYS = ("y", "label", "labels", "target", "targets", "arr_1")
 
 
 def read_excel(path: Path, layout: Layout) -> Table:
-    memory.require(_EXCEL_GROWTH * path.stat().st_size, f"Reading {path}", _FEWER_ROWS)
+    memory.require(_EXCEL_GROWTH * path.stat().st_size, f"Reading {path}")
     try:
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
@@ -40,7 +39,7 @@ def read_excel(path: Path, layout: Layout) -> Table:
             for row in cells[first + 1 : last + 1]:
                 row[column] = cells[first][column]
 
-    rows = [[_text(cell) for cell in row] for row in cells[: (layout.skip_rows or 0) + _SAMPLE_ROWS]]
+    rows = [[_text(cell) for cell in row] for row in cells[: (layout.skip_rows or 0) + SAMPLE_ROWS]]
     top = find_top(rows, layout)
     header = None if top.header is None else rows[top.header]
     frame = pd.DataFrame(cells[top.first_data :], range(top.first_data + 1, len(cells) + 1))
@@ -72,7 +71,7 @@ def read_parquet(path: Path, layout: Layout) -> Table:
     try:
         with path.open("rb") as handle:
             file = parquet.ParquetFile(handle)
-            memory.require(24 * file.metadata.num_rows * file.metadata.num_columns, f"Reading {path}", _FEWER_ROWS)
+            memory.require(24 * file.metadata.num_rows * file.metadata.num_columns, f"Reading {path}")
             stored = file.read()
         frame = stored.to_pandas(ignore_metadata=True)  # a saved index stays a column, and is judged as one
     except (pyarrow.ArrowException, OSError) as error:
@@ -80,7 +79,7 @@ def read_parquet(path: Path, layout: Layout) -> Table:
     for column in stored.schema:
         if pyarrow.types.is_nested(column.type):
             raise InputError(f"{path}, column {column.name!r} holds lists or records. Give each value its own column.")
-    return table_of_frame(path, frame, layout, "Parquet")
+    return _table_of_frame(path, frame, layout, "Parquet")
 
 
 def is_npz(path: Path) -> bool:
@@ -88,14 +87,14 @@ def is_npz(path: Path) -> bool:
         with zipfile.ZipFile(path) as archive:
             return any(name.endswith(".npy") for name in archive.namelist())
     except zipfile.BadZipFile as error:
-        raise InputError(f"{path} is damaged or cut short ({error}). Copy or download it again.") from error
+        raise damaged(path, error) from error
 
 
 def read_npz(path: Path, layout: Layout, label: str | None) -> list[Table]:
     """One table, or two when the arrays are named for a training and a test part."""
     try:
         with np.load(path, allow_pickle=False) as archive:
-            memory.require(3 * sum(item.file_size for item in archive.zip.infolist()), f"Reading {path}", _FEWER_ROWS)
+            memory.require(3 * sum(item.file_size for item in archive.zip.infolist()), f"Reading {path}")
             arrays = {name: np.asarray(archive[name]) for name in archive.files}
     except InputError:
         raise
@@ -118,7 +117,7 @@ def _table_of_arrays(path: Path, arrays: Mapping[str, np.ndarray], layout: Layou
     vectors = {name: array.ravel() for name, array in arrays.items() if array.ndim and array.size == len(array)}
     matrices = [name for name, array in arrays.items() if array.ndim > 1 and name not in vectors and array.size]
     if not matrices and len({len(vector) for vector in vectors.values()}) == 1:
-        return table_of_frame(path, pd.DataFrame(vectors), layout, "npz")
+        return _table_of_frame(path, pd.DataFrame(vectors), layout, "npz")
     matrices = [name for name in matrices if name.lower() in _INPUT_ARRAYS] or matrices
     if len(matrices) == 1:
         X = arrays[matrices[0]]
@@ -135,7 +134,7 @@ def _table_of_arrays(path: Path, arrays: Mapping[str, np.ndarray], layout: Layou
     raise InputError(f"{path} holds {shapes}.\nSave a matrix X and one label for each row as y, or set data.label.")
 
 
-def table_of_frame(path: Path, frame: pd.DataFrame, layout: Layout, kind: str) -> Table:
+def _table_of_frame(path: Path, frame: pd.DataFrame, layout: Layout, kind: str) -> Table:
     header = [str(name) for name in frame.columns]
     frame = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(range(1, len(frame) + 1))
     return tidy(Table(path, frame, header, [kind], layout.decimal, layout.missing))

@@ -11,12 +11,12 @@ import pandas as pd
 
 from svmbench.data import notation
 from svmbench.data.classes import spelling
+from svmbench.data.dataset import LARGEST_VALUE
 from svmbench.data.table import Table
 from svmbench.errors import InputError
 
 _FEW = 12  # distinct values that may well be categories, whatever they look like
 _SAMPLE = 200
-_LARGEST = 1e150  # the square of anything larger overflows
 
 
 class Column:
@@ -56,7 +56,7 @@ class Column:
         if not self._parsed and self._is_word.any():
             self._refuse_word()
         values = self._values
-        if values.dtype.kind == "f" and (huge := np.abs(values) > np.float64(_LARGEST)).any():
+        if values.dtype.kind == "f" and (huge := np.abs(values) > np.float64(LARGEST_VALUE)).any():
             row = int(huge.argmax())
             fault = "is infinite" if math.isinf(values[row]) else "is too large to compute with"
             raise InputError(f"{self._quote(row)} {fault}. Correct it, or empty the cell to have it imputed.")

@@ -16,8 +16,10 @@ from svmbench.data.preprocessor import Preprocessor
 from svmbench.data.settings import Roles
 from svmbench.data.table import Table
 from svmbench.errors import InputError
+from svmbench.kernels.threads import Team
 
 _BLOCK_ROWS = 1000
+_THREADED_ROWS = 20_000
 _LOST_BY_PANDAS = notation.ABSENT | {"none"}
 
 
@@ -153,20 +155,31 @@ def _merge(parts: Sequence[tuple[np.ndarray, list[str]]]) -> tuple[np.ndarray, l
 
 def _assemble(parts: list[list[Column]], is_text: list[bool]) -> tuple[np.ndarray, dict[int, tuple[str, ...]]]:
     """One matrix of the tables' input columns, one table below the other."""
-    arrays, levels = [], {}
+    levels: dict[int, tuple[str, ...]] = {}
+    pieces = []
     for index, columns in enumerate(zip(*parts, strict=True)):
         if is_text[index]:
             codes, found = _merge([column.categories() for column in columns])
-            arrays.append(np.where(codes < 0, np.nan, codes))
+            pieces.append([np.where(codes < 0, np.nan, codes)])
             levels[index] = tuple(found)
         else:
-            pieces = [_compact(column.numbers()) for column in columns]
-            arrays.append(np.concatenate(pieces) if len(pieces) > 1 else pieces[0])
-    values = np.empty((len(arrays[0]), len(arrays)), np.result_type(*{array.dtype for array in arrays}))
-    for start in range(0, len(values), _BLOCK_ROWS):  # transposing by blocks stays in the processor's cache
-        block = slice(start, start + _BLOCK_ROWS)
-        values[block] = np.array([array[block] for array in arrays], values.dtype).T
-    return values, levels
+            pieces.append([column.numbers() for column in columns])
+    return _side_by_side(pieces), levels
+
+
+def _side_by_side(pieces: list[list[np.ndarray]]) -> np.ndarray:
+    """The matrix whose columns are given in pieces. numpy releases the GIL, so threads share the copying."""
+    rows = sum(map(len, pieces[0]))
+    with Team(None if rows > _THREADED_ROWS else 1) as team:
+        arrays = team.map(lambda own: _compact(np.concatenate(own) if len(own) > 1 else own[0]), pieces)
+        values = np.empty((rows, len(arrays)), np.result_type(*{array.dtype for array in arrays}))
+
+        def transpose(start: int) -> None:  # by blocks, which stay in the processor's cache
+            block = slice(start, start + _BLOCK_ROWS)
+            values[block] = np.array([array[block] for array in arrays], values.dtype).T
+
+        team.map(transpose, range(0, rows, _BLOCK_ROWS))
+    return values
 
 
 def _compact(values: np.ndarray) -> np.ndarray:

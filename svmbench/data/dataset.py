@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+LARGEST_VALUE = 1e150  # the square of anything larger overflows
 _BLOCK_VALUES = 1 << 18
 
 

@@ -14,7 +14,7 @@ import pandas as pd
 
 from svmbench.data import memory, notation
 from svmbench.data.classes import counted
-from svmbench.data.header import Row, extent, find_top, is_numeric
+from svmbench.data.header import SAMPLE_ROWS, Row, extent, find_top, is_numeric
 from svmbench.data.settings import Layout
 from svmbench.data.table import Table, skipped_note, tidy
 from svmbench.data.text import Text
@@ -28,7 +28,6 @@ _SEPARATORS = {
     "，": "full-width comma",
     " ": "space",
 }  # the first wins a tie
-_SAMPLE_ROWS = 120
 _SAMPLE_CELLS = 20_000
 _SAMPLE_COLUMNS = 500
 _BYTES_A_CELL = 24  # pandas' chunks, its columns, and our matrix
@@ -57,9 +56,9 @@ def read(path: Path, file: Text, layout: Layout) -> Table:
     decimal = layout.decimal or notation.decimal_mark(cell for row in body for cell in row)
 
     lines = text.count("\n") + 1
-    memory.require(lines * length * _BYTES_A_CELL, f"Reading {lines:,} rows of {path}", "Make a file with fewer rows.")
+    memory.require(lines * length * _BYTES_A_CELL, f"Reading {lines:,} rows of {path}")
     source = path if is_plain else io.BytesIO(text.encode())  # pandas uses several threads only on a file
-    frame = _parse(path, source, separator, decimal, top.first_data, body)
+    frame = _parse(path, source, separator, decimal, top.first_data, body, spaced=" " in text)
     kind += ", header" if header else ", no header"
     notes = [kind + (", decimal commas" if decimal == "," else ""), *notes, *skipped_note(top.skipped)]
     table = tidy(Table(path, frame, header, notes, decimal, layout.missing))
@@ -88,7 +87,7 @@ def _sample(text: str, separator: str, layout: Layout) -> list[list[str]]:
         row = [cell.strip() for cell in record]
         rows.append(row[1:] if separator == " " and row[:1] == ["#"] else row)  # as numpy.savetxt writes a header
         cells, used = cells + len(row), used + any(row)
-        if used >= _SAMPLE_ROWS or (cells > _SAMPLE_CELLS and used > 20):
+        if used >= SAMPLE_ROWS or (cells > _SAMPLE_CELLS and used > 20):
             break
     return rows
 
@@ -140,7 +139,14 @@ def _are_row_names(body: list[list[str]]) -> bool:
 
 
 def _parse(
-    path: Path, source: Path | io.BytesIO, separator: str, decimal: str | None, skip: int, body: list[list[str]]
+    path: Path,
+    source: Path | io.BytesIO,
+    separator: str,
+    decimal: str | None,
+    skip: int,
+    body: list[list[str]],
+    *,
+    spaced: bool,
 ) -> pd.DataFrame:
     width = max(map(len, body)) + 1
     # Naming the usual markers keeps columns of numbers on pandas' fast path. The first column keeps its markers, or a
@@ -159,7 +165,7 @@ def _parse(
                 names=range(width),
                 skiprows=skip,
                 skip_blank_lines=False,  # keeps the row numbers true
-                skipinitialspace=True,
+                skipinitialspace=spaced,  # it slows the parser by a third
                 keep_default_na=False,
                 na_values={column: _MARKERS if column in numeric else [""] for column in range(width)},
                 decimal=decimal or ".",

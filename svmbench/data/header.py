@@ -10,6 +10,7 @@ from svmbench.data.settings import Layout
 
 Row = Sequence[str]
 
+SAMPLE_ROWS = 120  # that a reader shows to `find_top`
 _LONGEST_PREAMBLE = 50
 _SAMPLE_COLUMNS = 200
 _MANY_NAMES = 20  # a row of data seldom lies outside the range of the others in most of this many columns
@@ -54,7 +55,7 @@ class _Sample:
         first = self._used[0]
         for index in self._used[:_LONGEST_PREAMBLE]:
             row = self._rows[index]
-            if self._is_remark(index):
+            if self._is_remark(index) or (headings == [index - 1] and set(row) <= _NO_UNIT):
                 first = index + 1
             elif has_header is not False and not self._is_thin(row) and self._is_heading(index, first=not headings):
                 headings = [*headings, index] if headings and headings[-1] == index - 1 else [index]

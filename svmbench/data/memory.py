@@ -10,7 +10,7 @@ _BYTES_A_VALUE = 8 + 4  # float64, and a solver's float32 copy
 _BYTES_A_VECTOR_ENTRY = 8 * 12  # a fit and its check keep about a dozen vectors as long as a row or a column
 
 
-def require(size: float, what: str, remedy: str) -> None:
+def require(size: float, what: str, remedy: str = "Make a file with fewer rows.") -> None:
     """Raise InputError unless `size` more bytes are free."""
     if size > _ALWAYS_FITS and size > (free := available()):
         raise InputError(

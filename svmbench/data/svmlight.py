@@ -10,7 +10,7 @@ import numpy as np
 
 from svmbench.data import memory
 from svmbench.data.classes import Labelled
-from svmbench.data.dataset import Features
+from svmbench.data.dataset import LARGEST_VALUE, Features
 from svmbench.data.preprocessor import Preprocessor
 from svmbench.errors import InputError
 from svmbench.problem import Matrix
@@ -42,7 +42,7 @@ def is_svmlight(text: str) -> bool:
 
 
 def read(path: Path, text: str, *, need_labels: bool) -> SparseFile:
-    memory.require(text.count(":") * _BYTES_A_VALUE, f"Reading {path}", "Make a file with fewer rows.")
+    memory.require(text.count(":") * _BYTES_A_VALUE, f"Reading {path}")
     lines = (text if need_labels else _UNLABELLED.sub("0 ", text)).split("\n")
     try:
         X, labels = _parse(lines)
@@ -54,7 +54,7 @@ def read(path: Path, text: str, *, need_labels: bool) -> SparseFile:
             f"this one starts {lines[number][:40]!r}."
         ) from error
     numbers = np.flatnonzero([line.lstrip()[:1] not in ("", "#") for line in lines]) + 1
-    if (bad := ~(np.abs(X.data) < 1e150)).any():
+    if (bad := ~(np.abs(X.data) < LARGEST_VALUE)).any():
         entry = int(bad.argmax())
         row = numbers[X.indptr.searchsorted(entry, side="right") - 1]
         raise InputError(f"{path}, row {row}, feature {X.indices[entry]}: {X.data[entry]} cannot be used. Correct it.")

@@ -27,6 +27,10 @@ class Text(NamedTuple):
     is_plain: bool  # whether a parser may as well read the file itself, as UTF-8
 
 
+def damaged(path: Path, error: Exception) -> InputError:
+    return InputError(f"{path} is damaged or cut short ({error}). Copy or download it again.")
+
+
 def signature(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(8)
@@ -39,13 +43,15 @@ def read_text(path: Path, encoding: str | None) -> Text:
         raise InputError(f"{path} is not text, Excel, Parquet or npz. If it is text, set data.encoding.")
     try:
         reader = io.TextIOWrapper(io.BytesIO(content), codec)
-        text = reader.read().removeprefix("\ufeff").replace("\0", "")
+        text = reader.read().removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
         raise InputError(f"{path} cannot be read as {codec} ({error}). Set data.encoding to the one it has.") from error
+    if has_padding := "\0" in text:  # far quicker to find than to replace
+        text = text.replace("\0", "")
     if not text or text.isspace():
         raise InputError(f"{path} is empty. Export the data again.")
     is_utf8 = codec.lower().startswith(("ascii", "utf-8"))
-    is_plain = is_utf8 and _opener(path) is open and reader.newlines in ("\n", "\r\n") and b"\0" not in content
+    is_plain = is_utf8 and _opener(path) is open and reader.newlines in ("\n", "\r\n") and not has_padding
     is_certain = encoding or is_utf8 or codec.lower().startswith("utf")
     return Text(text, [] if is_certain else [f"taken to be {codec} (else set data.encoding)"], is_plain)
 
@@ -56,15 +62,14 @@ def _opener(path: Path) -> Any:
 
 
 def _read_bytes(path: Path) -> bytes:
-    remedy = "Make a file with fewer rows."
     size = path.stat().st_size
-    memory.require(_COPIES * size, f"Reading {path}", remedy)
+    memory.require(_COPIES * size, f"Reading {path}")
     chunks = []
     try:
         with _opener(path)(path, "rb") as file:
             while chunk := file.read(max(size, _CHUNK)):  # the size of compressed content shows only as it unfolds
                 chunks.append(chunk)
-                memory.require((_COPIES - 1) * sum(map(len, chunks)), f"Reading {path}", remedy)
+                memory.require((_COPIES - 1) * sum(map(len, chunks)), f"Reading {path}")
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise InputError(f"{path} is damaged or cut short ({error}). Copy or download it again.") from error
+        raise damaged(path, error) from error
     return b"".join(chunks)

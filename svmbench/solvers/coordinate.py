@@ -8,13 +8,13 @@ eigenvalue of most sparse data; the mean is carried in scalars, so sparse rows s
 import numpy as np
 
 from svmbench.clock import Budget
-from svmbench.errors import InputError
 from svmbench.problem import Problem, Solution
 from svmbench.solvers.blas_threads import one_blas_thread
 from svmbench.solvers.bracket import Bracket
 from svmbench.solvers.certify import best_intercept, hinge_loss, make_feasible
 from svmbench.solvers.compiled_rows import RowMatrix, Rows, add, compiled, dot, prefetch, shuffle
 from svmbench.solvers.features import Features
+from svmbench.solvers.options import require_linear
 
 MAX_ITER = 1_000_000  # sweeps, most of them over a few rows
 PENALTY = 0.1  # on sum(alpha * y)^2, relative to the median squared norm of the centred rows
@@ -24,8 +24,7 @@ PASSES_BETWEEN_CHECKS = 10  # of the gap, in visits to rows over the number of r
 @one_blas_thread()
 def solve(problem: Problem, budget: Budget) -> Solution:
     """Sweep until the relative duality gap is within `tol`."""
-    if problem.kernel.name != "linear":
-        raise InputError("cd solves linear problems only. Use kernel=linear, or solver=smo.")
+    require_linear(problem, "cd")
     descent, bracket = _Descent(problem), Bracket(problem, budget, MAX_ITER)
     sweeps = 0
     while True:

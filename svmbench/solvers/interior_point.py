@@ -21,7 +21,7 @@ from svmbench.solvers.bracket import Bracket
 from svmbench.solvers.certify import best_intercept, hinge_loss, make_feasible
 from svmbench.solvers.compiled_rows import RowMatrix
 from svmbench.solvers.features import Features
-from svmbench.solvers.options import require_positive
+from svmbench.solvers.options import require_linear, require_positive
 
 MAX_ITER = 200
 MAX_FEATURES = 5000  # a matrix of 200 MB, and about a second to factorise it
@@ -40,8 +40,7 @@ class _Iterate(NamedTuple):
 def solve(problem: Problem, budget: Budget, *, gap: float = 1e-9) -> Solution:
     """Solve to a relative gap of `gap`, or of `tol` if that is smaller. The last digits cost few iterations."""
     require_positive(gap=gap)
-    if problem.kernel.name != "linear":
-        raise InputError("ipm solves linear problems only. Use kernel=linear, or solver=smo.")
+    require_linear(problem, "ipm")
     method, bracket = _Method(problem), Bracket(problem, budget, MAX_ITER)
     point, iterations = method.start(), 0
     threads = one_blas_thread() if method.size < THREADED_FEATURES else nullcontext()

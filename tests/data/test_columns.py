@@ -268,3 +268,9 @@ def test_a_frame_from_pandas_is_read_as_its_file_was(tmp_path):
     frame = pd.read_csv(path)
     np.testing.assert_array_equal(preprocessor.transform(frame), X)
     assert preprocessor.labels(np.array([1, -1] * 6)).tolist() == frame.label.tolist()
+
+
+def test_a_row_of_dashes_for_units_is_not_predicted_on(tmp_path):
+    preprocessor, X = stored_preprocessor(write(tmp_path, joined(TABLE)))
+    path = write(tmp_path, joined([HEADER, ["", "-", "", ""], *ROWS]), "new.csv")
+    np.testing.assert_array_equal(preprocessor.transform(data.read_features(path, preprocessor)), X)
