@@ -3,7 +3,7 @@
 import argparse
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +31,11 @@ def publish(store: Store, experiment: str, out: Path, trials: Sequence[Trial] | 
     """Report on stored `trials` (by default all of the experiment's), and link the report from MLflow's UI."""
     from svmbench.report.forms import write
 
+    def details(trial: Trial) -> Mapping[str, Any]:
+        return trial.details or store.details(trial)  # a trial that has just run still holds its own
+
     trials = store.read(experiment) if trials is None else trials
-    page = write(trials, out, experiment=experiment, details=store.details, curves=store.with_curves, **options)
+    page = write(trials, out, experiment=experiment, details=details, curves=store.with_curves, **options)
     store.attach_report(experiment, out)
     return page
 

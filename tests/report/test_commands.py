@@ -183,3 +183,10 @@ def test_a_broken_folder_is_refused_in_a_line(handed_in, capsys, name, content):
         (handed_in / name).write_bytes(content)
     assert main(["verify", str(handed_in)]) == 2
     assert name in capsys.readouterr().err
+
+
+def test_the_report_that_ends_an_experiment_has_the_pictures_of_its_models(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "plane.yaml").write_text("{data: moons, data.n: 100}")
+    assert main(["experiment=plane.yaml"]) == 0
+    assert (tmp_path / "results/reports/plane/figures/boundary.svg").exists()
