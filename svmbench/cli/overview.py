@@ -5,9 +5,9 @@ from itertools import cycle
 from statistics import median
 
 from svmbench.report import numbers, study
-from svmbench.report.figures.style import COLOURS, shorten
+from svmbench.report.figures.style import COLOURS, in_colour_order, shorten
 from svmbench.report.markup import to_markdown
-from svmbench.report.study import Result, Task, tag
+from svmbench.report.study import Result, Task, ending, tag
 from svmbench.trial import Trial
 
 MOST_SUMMARY_ROWS = 30
@@ -29,15 +29,14 @@ class Overview:
         """For each run's id, the name of the group within which it is averaged."""
         names = {_identity(run): _name(task, result) for task, result in self.results for run in result.runs}
         return {
-            trial.run_id: name if trial.status == "converged" else f"{name} ({trial.status})"
+            trial.run_id: name if ending(trial) == "converged" else f"{name} ({ending(trial)})"
             for trial in self.trials
             if (name := names.get(_identity(trial)))
         }
 
     def colours(self) -> dict[str, str]:
         """For each group's name. Left to itself, the UI gives `smo` and `gd` the same green."""
-        names = sorted(dict.fromkeys(self.groups().values()), key=lambda name: (name != "smo", name != "gd"))
-        return dict(zip(names, cycle(COLOURS)))
+        return dict(zip(in_colour_order(self.groups().values()), cycle(COLOURS)))
 
     def summary(self) -> str:
         """In Markdown. The UI shows only the first line until it is unfolded, and does not pad a table's cells."""

@@ -69,7 +69,8 @@ def _shortfall(label: str, results: list[Result], say: Wording) -> Iterator[str]
 
 def excess_sentence(runs: list[Trial], say: Wording) -> str:
     """How far above the optimum the objective ended, as a percentage or, when that would be unreadable, a multiple."""
-    if not (excess := [run.metrics["suboptimality"] for run in runs if "suboptimality" in run.metrics]):
+    excess = [run.metrics["suboptimality"] for run in runs if "suboptimality" in run.metrics]
+    if not excess or len(excess) < len(runs):  # a run that left no model may have been the worst
         return ""
     worst = say("caveat.at_worst") * (len(excess) > 1)
     if max(excess) >= 1:

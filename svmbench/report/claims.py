@@ -6,14 +6,13 @@ from statistics import median
 from svmbench.report import numbers
 from svmbench.report.analysis import Analysis
 from svmbench.report.caveats import excess_sentence
-from svmbench.report.comparison import Comparison
+from svmbench.report.comparison import FAIR_PAIR, LAB_PAIR, Comparison
 from svmbench.report.findings import margin_text, speed_sentence, why_unranked, with_interval
 from svmbench.report.study import Result, Task, solved, tag
 from svmbench.report.table import Table
 from svmbench.report.wording import Wording
 
 CLAIMED_ACCURACY = 0.95
-LAB_PAIR, FAIR_PAIR = {"smo_lab", "gd_lab"}, {"smo", "gd"}
 LAB_SIZES = {"n_train": 7000, "n_test": 3000, "n_features": 20}
 OUTCOMES = {"equivalent": "holds", "slightly_different": "holds", "different": "fails"}
 
@@ -44,13 +43,13 @@ def judge_claims(analysis: Analysis, say: Wording) -> list[Claim]:
     task = lab_task(analysis)
     if task is None:
         return []
-    results = [result for solver in ("smo_lab", "gd_lab") if (result := task.find(solver))]
+    results = [result for solver in LAB_PAIR if (result := task.find(solver))]
     claims = [_accuracy_claim(result, analysis.margin, say) for result in results]
     pairs = {
         name: comparison
         for name, solvers in (("lab", LAB_PAIR), ("fair", FAIR_PAIR))
         for comparison in analysis.comparisons
-        if comparison.task is task and {comparison.first.solver, comparison.second.solver} == solvers
+        if comparison.task is task and {comparison.first.solver, comparison.second.solver} == set(solvers)
     }
     claims += [_speed_claim(f"speed_{name}", pair, say) for name, pair in pairs.items() if pair.log_ratio]
     claims += [

@@ -13,6 +13,7 @@ from svmbench.report.study import UNCHECKED, Result, Task, ending, mean_score, p
 from svmbench.trial import Trial
 
 ALL_PAIRS_UP_TO = 3  # with more solvers, each is set against one reference, or Holm's correction costs too much power
+LAB_PAIR, FAIR_PAIR = ("smo_lab", "gd_lab"), ("smo", "gd")  # always compared, for the lab's claims
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,13 +88,14 @@ def compare(task: Task, margin: float) -> list[Comparison]:
 def _choose_pairs(task: Task) -> list[tuple[Result, Result]]:
     """Which pairs are compared depends on the solvers' names alone, never on how they scored."""
     usable = [result for result in task.results if result.timed or result.scored]
-    usable.sort(key=lambda result: (result.solver != "smo", bool(result.other_problem)))
+    usable.sort(key=lambda result: (result.solver != "custom", result.solver != "smo", bool(result.other_problem)))
     if len(usable) <= ALL_PAIRS_UP_TO:
         return list(combinations(usable, 2))
     pairs = [(usable[0], other) for other in usable[1:]]
-    smo_lab, gd_lab = task.find("smo_lab"), task.find("gd_lab")
-    if smo_lab and gd_lab and (smo_lab, gd_lab) not in pairs:
-        pairs.insert(0, (smo_lab, gd_lab))
+    for names in (FAIR_PAIR, LAB_PAIR):
+        first, second = map(task.find, names)
+        if first and second and (first, second) not in pairs:
+            pairs.insert(0, (first, second))
     return pairs
 
 

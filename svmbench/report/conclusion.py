@@ -115,3 +115,5 @@ def _speed(task: Task, comparisons: Sequence[Comparison], say: Wording) -> Itera
         names = {"faster": findings.timed_name(faster, say), "slower": findings.timed_name(slower, say)}
         clauses.append(say(f"outcome.speed_{comparison.speed_verdict}", ratio=numbers.factor(advantage.value), **names))
     yield say("outcome.speed", clauses=say.clauses(clauses))
+    if (own := task.find("custom")) and not any(one.first is own for one in fair):
+        yield findings.times([own], [one for one in comparisons if one.first is own] + fair, say)

@@ -105,6 +105,7 @@ class Document:
         commands = dict.fromkeys(filter(None, (tag(trial, "command") for trial in self.analysis.trials)))
         heading = self.heading
         options = ["--experiment", heading.experiment, "--lang", heading.lang]
+        options += ["--author", heading.author] * bool(heading.author)
         options += ["--margin", f"{heading.margin:g}"] * (heading.margin != 1)
         return [*commands, shlex.join(["svmbench", "report", *options])]
 

@@ -62,7 +62,8 @@ def _outline(analysis: Analysis) -> Iterator[tuple[str, list[str]]]:
     variants = used("smo_lab", "smo_tutorial", "platt", "smo")
     yield "smo", ["pair_step", *variants] if variants else []
     yield "gradient", [*used("gd_lab", "gd"), *["gd_kernel"] * kernel_gd]
-    yield "other", used("ipm", "cd", "custom")
+    yield "other", used("ipm", "cd")
+    yield "custom", used("custom")
     yield "perceptron", ["perceptron", *used("perceptron_dual")] if used("perceptron", "perceptron_dual") else []
     yield "peers", used(*PEERS)
     yield "measures", ["accuracy", *["check"] * has_svm]

@@ -31,7 +31,7 @@ def accuracy(analysis: Analysis, say: Wording) -> Iterator[str]:
 def time_range(analysis: Analysis, say: Wording) -> str:
     """Over all tasks, discussed or not."""
     times = [
-        (result.log_seconds.value, say("join.comma").join(filter(None, [result.label, task.name])))
+        (result.log_seconds.value, ", ".join(filter(None, [result.label, task.name])))
         for task, result in analysis.results
         if result.log_seconds
     ]
@@ -62,10 +62,20 @@ def verdicts(analysis: Analysis, say: Wording) -> Iterator[str]:
 
 
 def _pairs(analysis: Analysis) -> list[list[Comparison]]:
-    """The comparisons of each two solvers, those that can be ranked most often first."""
+    """The comparisons of each two solvers, those that can be ranked most often first.
+
+    Two that are set against each other only where few solvers ran are left out, as that is not all they both solved.
+    """
+
+    def in_full(members: list[Comparison]) -> bool:
+        labels = {members[0].first.label, members[0].second.label}
+        return len(members) == sum(labels <= present for present in rosters)
+
+    rosters = [{result.label for result in task.results if result.timed} for task in analysis.summarised]
     timed = (comparison for comparison in _comparisons(analysis) if comparison.log_ratio)
     pairs = group(timed, lambda comparison: (comparison.first.label, comparison.second.label)).values()
-    return sorted(pairs, key=lambda members: -sum(not one.obstacles for one in members))[:MOST_PAIRS]
+    ranked = sorted(pairs, key=lambda members: -sum(not one.obstacles for one in members))
+    return [one for one in ranked if one[0].first.label == ranked[0][0].first.label or in_full(one)][:MOST_PAIRS]
 
 
 def speeds(analysis: Analysis, say: Wording) -> Iterator[str]:

@@ -48,14 +48,16 @@ def _recipe(task: Task, say: Wording) -> str:
     return say.paragraph([say("data.band") * separable, say("data.flips", noise=f"{noise:g}") * (noise > 0)])
 
 
-def _labels(task: Task) -> dict[str, str]:
+def _labels(task: Task, say: Wording) -> dict[str, str]:
     """The user's names for the classes, unless they are just the signs."""
     labels = {side: task.describe(f"{side}_label") for side in ("negative", "positive")}
+    if task.settings["data"] != "file":
+        labels = {side: say.image_class(name) for side, name in labels.items()}
     return {} if list(labels.values()) in (["-1", "1"], ["", ""]) else labels
 
 
 def _classes(task: Task, say: Wording) -> str:
-    return say("data.classes", **labels) if (labels := _labels(task)) else ""
+    return say("data.classes", **labels) if (labels := _labels(task, say)) else ""
 
 
 def _sizes(task: Task, say: Wording) -> str:
@@ -93,7 +95,7 @@ def problems_table(analysis: Analysis, say: Wording) -> Table:
         return ", ".join([split, *spell(task.settings, extras)])
 
     def data(task: Task) -> str:
-        return say("data.versus", name=task.data_name, **labels) if (labels := _labels(task)) else task.data_name
+        return say("data.versus", name=task.data_name, **labels) if (labels := _labels(task, say)) else task.data_name
 
     records = (
         {

@@ -188,16 +188,21 @@ class Task:
 
 def newest(trials: Iterable[Trial]) -> list[Trial]:
     """Of trials given oldest first, the last whole one for each configuration, seed, fold and repeat."""
-    whole = (trial for trial in trials if trial.status != Status.INTERRUPTED)
-    return list({(tag(trial, "config"), *map(trial.params.get, REPLICATE_KEYS)): trial for trial in whole}.values())
+    whole = [trial for trial in trials if trial.status != Status.INTERRUPTED]
+    # Once a user has edited their class, the trials of its earlier text are not samples of it.
+    edition = {tag(trial, "config"): tag(trial, "code") for trial in whole if tag(trial, "code")}
+    current = (
+        trial
+        for trial in whole
+        if trial.params["solver"] != "custom" or tag(trial, "code") in ("", edition.get(tag(trial, "config")))
+    )
+    return list({(tag(trial, "config"), *map(trial.params.get, REPLICATE_KEYS)): trial for trial in current}.values())
 
 
 def arrange(trials: Sequence[Trial]) -> list[Task]:
     tasks = []
     for same_settings in group(trials, lambda trial: frozenset(_settings(trial).items())).values():
-        # A file may have changed between two commands. Trials that failed before reading it have no summary.
-        summaries = [summary for trial in same_settings if (summary := tag(trial, "data_summary"))] or [""]
-        for same_data in group(same_settings, lambda trial: tag(trial, "data_summary") or summaries[-1]).values():  # noqa: B023
+        for same_data in _by_content(same_settings):
             configurations = group(same_data, lambda trial: tag(trial, "config")).values()
             tasks.append(Task(_settings(same_data[0]), [_result(one) for one in configurations]))
     tasks = _adopt_other_objectives(tasks)
@@ -207,6 +212,16 @@ def arrange(trials: Sequence[Trial]) -> list[Task]:
     if len(tasks) > 1:
         _name(tasks)
     return tasks if any(task.describe("case") for task in tasks) else _in_rising_order(tasks)
+
+
+def _content(trial: Trial) -> str:
+    return tag(trial, "data_summary") + tag(trial, "data_digest")
+
+
+def _by_content(trials: list[Trial]) -> Iterable[list[Trial]]:
+    """A file may have changed between two commands. Trials that failed before reading it go with its last version."""
+    last = next(filter(None, map(_content, reversed(trials))), "")
+    return group(trials, lambda trial: _content(trial) or last).values()
 
 
 def _in_rising_order(tasks: list[Task]) -> list[Task]:
@@ -245,7 +260,7 @@ def _median_run(repeats: list[Trial]) -> Trial:
 def _adopt_other_objectives(tasks: list[Task]) -> list[Task]:
     """Set a solver whose C means something else, or nothing, beside the only SVM task on the same data and kernel."""
     adopted = set()
-    for siblings in group(tasks, lambda task: (task.describe("data_summary"), without(task, "C"))).values():
+    for siblings in group(tasks, lambda task: (max(map(_content, task.runs)), without(task, "C"))).values():
         guests = [task for task in siblings if all(one.own_C or one.is_perceptron for one in task.results)]
         hosts = [task for task in siblings if task not in guests]
         labels = [result.label for task in siblings for result in task.results]

@@ -18,7 +18,7 @@ GRIDS = (("C", "kernel.gamma"), ("C", "kernel.sigma"))
 
 @dataclass(frozen=True)
 class Growth:
-    """seconds = factor * size**exponent, fitted to the sizes at which every run converged."""
+    """seconds = factor * size**exponent, fitted to the sizes at which every run reached the optimum."""
 
     exponent: Estimate
     factor: float

@@ -7,24 +7,9 @@ from svmbench.report.markup import Markdown, to_csv, to_latex, to_markdown
 from svmbench.report.numbers import GLUE
 from svmbench.report.wording import Wording
 
-TEXT_COLUMNS = frozenset(
-    {
-        "problem",
-        "solver",
-        "first",
-        "second",
-        "status",
-        "verdict",
-        "claim",
-        "measured",
-        "reason",
-        "settings",
-        "data",
-        "kernel",
-    }
-    | {"protocol", "item", "value", "sizes", "message"}
-)
-PROSE_COLUMNS = frozenset({"claim", "measured", "reason", "settings", "message", "value"})
+PROSE_COLUMNS = {"claim", "measured", "reason", "settings", "message", "value"}
+NAME_COLUMNS = {"problem", "solver", "first", "second", "data", "kernel", "protocol", "item"}
+TEXT_COLUMNS = PROSE_COLUMNS | NAME_COLUMNS | {"status", "verdict", "sizes"}
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ def _time(analysis: Analysis, say: Wording) -> Table:
             "to_target": "" if result.other_problem else time_to_target(result),
             "iterations": numbers.count(result.summary("iterations", median)),
             "predict_seconds": numbers.significant(result.summary("predict_seconds", median), 2),
-            "peak_memory_mb": numbers.count(result.summary("peak_memory_mb", max)),
+            "peak_memory_mb": numbers.decimal(result.summary("peak_memory_mb", max), 1),
         }
         for task, result in analysis.results
     ]
@@ -194,7 +194,7 @@ def _messages(analysis: Analysis, say: Wording) -> Table:
             "solver": label,
             "status": say(f"status.{status}"),
             "runs": str(len(runs)),
-            "message": max((tag(run, "message") for _, run in runs), key=len),
+            "message": say.message(max((tag(run, "message") for _, run in runs), key=len)),
         }
         for (label, status), runs in group(explained, lambda pair: (pair[0], ending(pair[1]))).items()
     )

@@ -42,10 +42,10 @@ def _selection(sweep: Sweep, say: Wording) -> Iterator[str]:
         where = ", ".join(spell(choice.task.settings, sweep.axes))
         key = "trend.scattered" if choice.times == 1 < choice.splits else "trend.chosen"
         yield say(key, solver=label, where=where, times=choice.times, count=choice.splits)
-        yield say("trend.tested", accuracy=with_interval(choice.accuracy, say), count=choice.splits)
         ends = (sweep.tasks[0], sweep.tasks[-1])
         if any(choice.task.settings[axis] == end.settings[axis] for axis in sweep.axes for end in ends):
             yield say("trend.edge")
+        yield say("trend.tested", accuracy=with_interval(choice.accuracy, say), count=choice.splits)
     if sweep.tunable and not any(choices.values()):
         yield say("trend.no_choice")
 

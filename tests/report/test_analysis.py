@@ -129,3 +129,13 @@ def test_the_exponent_leaves_out_sizes_that_did_not_converge():
 
     [sweep] = analyse([sized(10_000, 5, "timeout"), *(sized(n, n**2 / 1e6) for n in (100, 300, 1000))]).sweeps
     assert sweep.growth("smo").exponent.value == pytest.approx(2)
+
+
+def test_an_edited_data_file_is_another_problem():
+    trials = [trial(seed=seed, data_digest=digest) for seed, digest in enumerate(["old", "old", "new"])]
+    assert [len(task.runs) for task in Analysis(trials, 0.01).tasks] == [2, 1]
+
+
+def test_only_the_last_edition_of_a_users_class_counts():
+    trials = [trial(solver, seed, code=code) for solver in ("custom", "smo") for seed, code in enumerate("abb")]
+    assert newest(trials) == trials[1:]

@@ -1,9 +1,12 @@
+import ast
 import re
+from pathlib import Path
 from string import Formatter
 
 import pytest
 from report_trials import lab_trials, series, trial
 
+import svmbench
 from svmbench.report.analysis import Analysis
 from svmbench.report.document import Document
 from svmbench.report.folder import Heading
@@ -76,6 +79,32 @@ def test_both_languages_have_the_same_entries_and_values():
     )
     assert english == chinese
     assert load_text("methods.en")["text"].keys() == load_text("methods.zh")["text"].keys()
+
+
+def test_a_chinese_report_translates_the_messages_that_it_knows():
+    message = "It met its limit after 1,200 steps, with a KKT violation of 1.5e+03.\nKeyError: 'x'"
+    text = document([trial(status="max_iter", message=message)], "zh").markdown()
+    assert "达到上限而停止，此时共迭代 1,200 步，KKT 违反量为 1.5e+03。KeyError: 'x'" in text
+
+
+def test_every_translated_message_is_still_worded_so_in_the_source():
+    trees = (ast.parse(path.read_bytes()) for path in Path(svmbench.__file__).parent.rglob("*.py"))
+    literals = "\n".join(str(node.value) for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    fragments = (part.strip(" .") for phrase in load_text("messages.zh") for part in phrase.split("{}"))
+    assert [part for part in fragments if part not in literals] == []
+
+
+def test_the_authors_own_solver_is_the_subject_of_the_conclusion():
+    trials = lab_trials() + series("custom", accuracy=0.955, seconds=2, label="my.SMO")
+    assert re.search(r"The model of my.SMO has .* as well as smo, smo_lab, gd and gd_lab", conclusion(trials))
+    assert verdicts(trials) == verdicts(lab_trials())
+
+
+def test_two_solvers_are_not_summed_up_on_a_part_of_what_they_both_solved():
+    few = [one for name in ("smo", "gd", "ipm") for one in series(name, 3, params={"data": "new"})]
+    text = document(CASES["many problems"] + few).markdown()
+    assert re.search("(smo was .* as fast as ipm|ipm was .* as fast as smo)", text)
+    assert not re.search(r"(gd|ipm) was \S+ times as fast as (gd|ipm)", text)
 
 
 def test_every_formula_can_be_typeset():

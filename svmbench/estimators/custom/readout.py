@@ -63,8 +63,10 @@ def read_out(estimator: Any, problem: Problem, predict: Predictions) -> Reading:
         key=lambda guess: (_disagreement(guess, rows, answers), len(guess.faults), hinge_loss(problem, guess.values)),
     )
     if _disagreement(best, rows, answers) > DISAGREEMENT:
-        cause = "it may rescale the features, use another kernel, or have a fault in predict"
-        note = f"Its w or alpha, under the {problem.kernel.name} kernel, does not give its predictions ({cause}),"
+        note = (
+            f"Its w or alpha, under the {problem.kernel.name} kernel, does not give its predictions "
+            "(it may rescale the features, use another kernel, or have a fault in predict),"
+        )
         return Reading(None, notes=[f"{note} {UNCHECKED}"])
     return Reading(best.model, alpha, best.faults)
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from svmbench.report.analysis import FEW_TASKS, MOST_SWEEPS, Analysis
 from svmbench.report.figures import across, models, runs
-from svmbench.report.figures.style import Pen, to_svg
+from svmbench.report.figures.style import Pen, in_colour_order, to_svg
 from svmbench.report.study import Result, Task, symbol, tag
 from svmbench.report.sweeps import Sweep
 from svmbench.report.wording import Wording
@@ -39,7 +39,7 @@ class Drawing:
 
 
 def draw_all(analysis: Analysis, say: Wording, details: Details, curves: Curves) -> list[Drawing]:
-    pen = Pen(say, sorted(analysis.by_label, key=lambda label: (label != "smo", label != "gd")))
+    pen = Pen(say, in_colour_order(analysis.by_label))
     featured = _featured(analysis)
     plans = [
         *_of_runs(analysis, pen),
@@ -137,7 +137,7 @@ def _of_models(featured: list[Task], details: Details, pen: Pen) -> Iterator[Pla
     if erring := [pair for pair, picture in pictures.items() if picture.get("misclassified", {}).get("images")]:
         # Of the soundest model on the most data: a stalled solver's mistakes say little about the images.
         best = max(erring, key=lambda pair: (pair[1].solved, pair[0].mean("n_train"), pair[1].solver == "smo"))
-        draw = partial(models.misclassified, pictures[best]["misclassified"])
+        draw = partial(models.misclassified, pictures[best]["misclassified"], pen)
         yield "misclassified", caption("misclassified", [best], solver=best[1].label), draw
 
 

@@ -76,17 +76,15 @@ def _accuracy_line(axes: Axes, points: list[tuple[float, Result]], pen: Pen, lab
 
 
 def _time_points(axes: Axes, points: list[tuple[float, Result]], pen: Pen, label: str) -> tuple[np.ndarray, np.ndarray]:
-    timed = [(x, math.exp(result.log_seconds.value), result.converged) for x, result in points if result.log_seconds]
-    x, seconds, converged = np.array(timed).reshape(-1, 3).T
+    timed = [(x, math.exp(result.log_seconds.value), result.solved) for x, result in points if result.log_seconds]
+    x, seconds, solved = np.array(timed).reshape(-1, 3).T
     for filled in (True, False) if len(x) <= MOST_MARKERS else (False,):
-        axes.plot(
-            x[converged == filled], seconds[converged == filled], ls="", zorder=3, **pen.mark(label, filled=filled)
-        )
+        axes.plot(x[solved == filled], seconds[solved == filled], ls="", zorder=3, **pen.mark(label, filled=filled))
     return x, seconds
 
 
 def _some_unconverged(sweep: Sweep) -> bool:
-    return not all(result.converged for task in sweep.tasks for result in task.results)
+    return not all(result.solved for task in sweep.tasks for result in task.results)
 
 
 def scaling(sweep: Sweep, pen: Pen) -> Figure:

@@ -91,14 +91,14 @@ def _boundary(axes: Axes, picture: Mapping[str, Any], colour: str, *, margins: b
     axes.grid(visible=False)
 
 
-def misclassified(picture: Mapping[str, Any]) -> Figure:
+def misclassified(picture: Mapping[str, Any], pen: Pen) -> Figure:
     """One mosaic, as a separate axes for each image would take seconds."""
     height, width = picture["shape"]
     gap, count = height // 3, len(picture["images"])
     columns, rows = min(count, IMAGES_IN_A_ROW), math.ceil(count / IMAGES_IN_A_ROW)
     mosaic = np.zeros((rows * (height + gap), columns * (width + gap)))
     figure, (axes,) = panels(1, columns=1, height=0.8 * rows, width=WIDTH * max(columns, 2) / IMAGES_IN_A_ROW)
-    names = {name: shorten(name, 7) for name in (*picture["true"], *picture["predicted"])}
+    names = {name: shorten(pen.say.image_class(name), 7) for name in (*picture["true"], *picture["predicted"])}
     for index, (image, true, predicted) in enumerate(
         zip(*map(picture.get, ("images", "true", "predicted")), strict=True)
     ):

@@ -1,7 +1,6 @@
 """Figures of the runs on a few tasks: accuracy by seed, time, convergence and the perceptron's mistakes."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -119,18 +118,11 @@ def mistakes(traces: Traces, pen: Pen) -> Figure:
     figure, grid = panels(len(traces), columns=2, height=2.3)
     for axes, (task, results) in zip(grid, traces.items(), strict=True):
         for index, (result, runs) in enumerate(results.items()):
-            counts = np.array(runs[0].series["mistakes"], dtype=float)
-            passes = counts[:, 0]
-            style: dict[str, Any] = (
-                {"linewidth": 3.5, "alpha": 0.4} if index == 0 < len(results) - 1 else {}
-            )  # the two forms coincide
-            axes.plot(
-                passes,
-                counts[:, 1],
-                markevery=[-1],
-                **pen.mark(result.label, filled=runs[0].status == "converged"),
-                **style,
-            )
+            passes, counts = np.array(runs[0].series["mistakes"], dtype=float).T
+            mark = pen.mark(result.label, filled=runs[0].status == "converged")
+            if index == 0 and len(results) > 1:  # the two forms coincide
+                mark |= {"linewidth": 3.5, "alpha": 0.4}
+            axes.plot(passes, counts, markevery=[-1], **mark)
         axes.set(xscale="log", xlabel=pen.say("axis.passes"), ylabel=pen.say("axis.mistakes"))
         axes.set_ylim(bottom=-0.03 * axes.get_ylim()[1])
         log_ticks(axes.xaxis)

@@ -67,6 +67,11 @@ class Pen:
         legend(figure, entries)
 
 
+def in_colour_order(labels: Iterable[str]) -> list[str]:
+    """smo and gd keep their colours from one report to the next, and in the dashboard."""
+    return sorted(dict.fromkeys(labels), key=lambda label: (label != "smo", label != "gd"))
+
+
 def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
     if not entries:
         return

@@ -66,6 +66,7 @@ data:
   file: "Data was read from the file {summary}."
   classes: Class −1 is “{negative}” and class +1 is “{positive}”.
   sizes: There are {n_train} training points and {n_test} test points, with {n_features} features.
+  rest: not {name}
   versus: "{name} ({positive} against {negative})"
   other: The data set is {summary}.
 protocol:
@@ -180,10 +181,10 @@ note:
   optimality: Objectives and support vectors are means over each solver's own runs; gap, suboptimality and KKT violation are those of the worst run. There is no dual value without a feasible α. A solver that stops on the gap may leave a large KKT violation.
   dagger: † Minimises another objective, so its values are not comparable with the other rows.
   perceptron: Medians over the runs. The margin is the smallest signed distance of a training point from the boundary, and is negative while any is misclassified.
-  overview: "* Did not converge in every run, so this is not a time to the optimum. † Solves another problem."
+  overview: "* Did not converge in every run, so this need not be a time to the optimum. † Solves another problem."
   differences: A small p (different) shows that the accuracies differ; a small p (equivalent) shows that they are within {margin}.
   speed: Geometric means over the paired runs. A is the solver that stopped sooner.
-  growth: The least-squares exponent of time ∝ mᵖ on logarithmic axes, from the sizes at which every run converged.
+  growth: The least-squares exponent of time ∝ mᵖ on logarithmic axes, from the sizes at which every run reached the optimum.
   messages: The fullest message for each solver and status.
   claims: The lab's times depend on its author's code and machine, so only their order is tested.
   other_setting: These runs do not use the lab's setting (10,000 generated points, 20 features, 70% for training, C = 0.5), so the verdicts hold for this setting only.
@@ -286,12 +287,12 @@ caveat:
   unconverged: The solver {solver} stopped without converging in {share} ({endings}).
   not_separated: The solver {solver} left training points misclassified in {share} ({endings}).
   crashed: The solver {solver} failed in {share}.
-  unchecked: The solver {solver} shows neither weights nor dual coefficients, so its convergence could not be checked.
+  unchecked: The solver {solver} shows no weights or dual coefficients that give its predictions, so its convergence could not be checked.
   all_runs:
     one: its only run
     many: each of its {count} runs
   some_runs: "{part} of its {count} runs"
-  at_worst: "up to "
+  at_worst: "as much as "
   times_optimum: Its objective ended at {worst}{ratio} times the optimum.
   above_optimum: Its objective ended {worst}{share}% above the optimum.
   rest_converged: Every run of {solvers} converged.

@@ -5,6 +5,7 @@ heading:
   smo: Sequential minimal optimisation
   gradient: Gradient descent
   other: Other solvers
+  custom: The author's own solver
   perceptron: The perceptron
   peers: Reference implementations
   measures: What is measured

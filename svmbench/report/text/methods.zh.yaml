@@ -6,6 +6,7 @@ heading:
   smo: 序列最小优化
   gradient: 梯度下降
   other: 其他求解器
+  custom: 自行实现的求解器
   perceptron: 感知机
   peers: 参照实现
   measures: 评价指标

@@ -39,7 +39,7 @@ section:
 label:
   table: 表 {number}
   figure: 图 {number}
-  problem: 问题“{name}”
+  problem: 问题“{name}”：
 
 aim:
   solvers:
@@ -67,6 +67,7 @@ data:
   file: 数据取自文件 {name}（读取记录：{summary}）。
   classes: 以“{negative}”为负类（−1），“{positive}”为正类（+1）。
   sizes: 训练集有 {n_train} 个样本，测试集有 {n_test} 个样本，特征维数为 {n_features}。
+  rest: 非 {name}
   versus: "{name}（{positive} 对 {negative}）"
   other: 数据集为 {name}（读取记录：{summary}）。
 protocol:
@@ -181,11 +182,11 @@ note:
   optimality: 注：目标值和支持向量数取各求解器自身各次运行的均值，相对间隙、次优度和 KKT 违反量取最差的一次。未给出可行的 α 时没有对偶值。以对偶间隙为停止条件的求解器，KKT 违反量可能较大。
   dagger: † 表示目标函数不同，其数值不能与其他行直接比较。
   perceptron: 注：表中为各次运行的中位数。几何间隔是训练样本到决策边界的最小带符号距离，仍有误分类点时为负。
-  overview: 注：* 表示并非每次都收敛，所列时间不是求得最优解的时间；† 表示求解的问题不同。
+  overview: 注：* 表示并非每次都收敛，所列时间未必是求得最优解的时间；† 表示求解的问题不同。
   differences: 注：差异 p 值小，说明两者的准确率确有差别；等效 p 值小，说明差距在 {margin} 以内。
   speed: 注：比值为各配对的几何平均，A 为先停止的一方。
-  growth: 注：在双对数坐标下用最小二乘法拟合“时间 ∝ mᵖ”，只使用每次运行都收敛的规模。
-  messages: 注：每种求解器的每种状态只列出最完整的一条提示，保留程序输出的英文原文。
+  growth: 注：在双对数坐标下用最小二乘法拟合“时间 ∝ mᵖ”，只使用每次运行都求得最优解的规模。
+  messages: 注：每种求解器的每种状态只列出最完整的一条提示。
   claims: 注：原报告的耗时取决于其作者的代码和机器，因此只检验快慢顺序。
   other_setting: 本次运行与原报告的设置（10000 个随机样本、20 维、70% 用于训练、C = 0.5）不同，表中结论只适用于本次的设置。
   solvers: 注：所有运行均取 {settings}。
@@ -221,7 +222,7 @@ figure:
   accuracy: 各次划分上的测试准确率。实线为各求解器的均值。
   time: 每次运行的训练时间（对数坐标）。竖线为几何平均值。
   overview: 各问题上的训练时间（对数坐标）与测试准确率。
-  convergence: 次优度随训练时间的变化，只画出求解设定问题的求解器。曲线为至多 20 次运行按起止时刻对齐后的中位数，阴影为第 10 至第 90 百分位；孤立的点表示该求解器只给出最终模型。
+  convergence: 次优度随训练时间的变化，目标函数不同的求解器未画出。曲线为至多 20 次运行按起止时刻对齐后的中位数，阴影为第 10 至第 90 百分位；孤立的点表示该求解器只给出最终模型。
   mistakes: 感知机每一轮的误分类次数（第一个随机种子）。
   line: 测试准确率和训练时间随 {axis} 的变化（{data}）。运行次数足够时，阴影表示 95% 置信区间。
   scaling: 训练时间与训练样本数 m 的关系（{data}）。直线为“时间 ∝ mᵖ”的拟合结果；空心点未收敛，不参与拟合。
@@ -272,7 +273,7 @@ speed_verdict:
   unequal: 不可比：{obstacles}
 
 caveat:
-  perceptron: 各求解器解的并非同一个问题：{solvers} 只寻找任意一个能分开两类的边界，而不是 SVM 的最优解。
+  perceptron: 各求解器求解的并非同一个问题：{solvers} 只寻找任意一个能分开两类的边界，而不是 SVM 的最优解。
   other_problem: "{solver} 求解的问题与前述 SVM 不同：{how}。"
   own_C: 折算到每个样本，它的 C 是 {own} 而不是 {stated}，相差 {ratio} 倍。
   unpaired: 没有其他求解器与 {solvers} 在相同的问题和划分上运行过，因此不作比较。
@@ -283,7 +284,7 @@ caveat:
   unconverged: "{solver} {share} 未收敛（{endings}）。"
   not_separated: "{solver} {share} 未能把训练样本完全分开（{endings}）。"
   crashed: "{solver} {share} 出错。"
-  unchecked: "{solver} 没有给出权重或对偶系数，无法校验它是否收敛。"
+  unchecked: 未能从 {solver} 读出与其预测一致的权重或对偶系数，因此无法校验它是否收敛。
   all_runs: {one: 仅有的一次运行, many: "的 {count} 次运行均"}
   some_runs: 的 {count} 次运行中有 {part} 次
   at_worst: 最多
@@ -336,7 +337,7 @@ finding:
   same_objective: 在共有的每个划分上，{solvers} 的目标值完全相同。
 
 standing:
-  other_problem: 各求解器解的并非同一个问题：{solvers} 的目标与其余求解器不同。
+  other_problem: 各求解器求解的并非同一个问题：{solvers} 的目标与其余求解器不同。
   converged: "{solvers} 的每次运行都已收敛。"
   inexact: "{solvers} 的目标值已达到最优，只是 KKT 违反量有时超出容差。"
   unconverged: "{solvers} 未收敛，其耗时并不是求得最优解所需的时间。"
@@ -357,7 +358,7 @@ outcome:
   untested: 它与 {others} 相差 {points} 个百分点，但无法检验。
   identical: "{others} 测得的准确率与之相同。"
   no_better: "{solvers} 并不优于始终预测多数类。"
-  speed: 在完成同一问题的求解器中，{clauses}。
+  speed: 就解出同一问题的求解器而言，{clauses}。
   speed_different: "{faster} 的训练速度是 {slower} 的 {ratio} 倍"
   speed_inconclusive: "{faster} 与 {slower} 的速度没有显著差异"
   speed_too_few: 本次测得 {faster} 的速度是 {slower} 的 {ratio} 倍
@@ -381,14 +382,14 @@ overall:
   time_range:
     one: 训练用时 {low}。
     many: 训练时间最短为 {low}（{shortest}），最长为 {high}（{longest}）。
-  mind_status: 并非每次训练都确认达到了目标，各个时间须结合状态来看。
+  mind_status: 部分运行未能确认收敛，其耗时须结合状态来理解。
   no_times: 没有任何一次训练正常结束，因此没有时间可供报告。
   speed_summary: 在双方都求得最优解的问题上取几何平均，{clauses}。
   speed_clause: "{first} 的速度是 {second} 的 {ratio} 倍（{count} 个问题）"
 
 trend:
-  exponent: "{solver} 为 {exponent}"
-  growth: 训练样本从 {low} 个增加到 {high} 个时（{data}），训练时间大致按 mᵖ 增长，各求解器的指数 p 如下：{exponents}。
+  exponent: "{exponent}（{solver}）"
+  growth: 训练样本从 {low} 个增加到 {high} 个时（{data}），训练时间大致按 mᵖ 增长，指数 p 分别为 {exponents}。
   sublinear: 每个样本至少要读取一次，所以小于 1 的指数不可能一直保持，这说明规模较小时固定开销可能仍占相当比重。
   unfitted: "{solvers}（{data}）全部收敛的规模不足三个，未拟合指数。"
   swept: 对 {axes} 共尝试了 {count} 组取值（{data}）。
@@ -397,7 +398,7 @@ trend:
     many: 对于 {solver}，训练集内部的交叉验证最常选出 {where}（{count} 次划分中有 {times} 次）。
   tested:
     one: 所选模型的测试准确率为 {accuracy}。
-    many: 在每次划分上分别这样选出的模型，测试准确率为 {accuracy}。
+    many: 各次划分分别按交叉验证选定参数后，测试准确率为 {accuracy}。
   edge: 该取值位于搜索范围的边缘，范围之外可能还有更好的参数。
   accuracy_range: "{solver} 的测试准确率最低为 {low}%（{low_at}），最高为 {high}%（{high_at}）。"
   accuracy_flat: "{solver} 的测试准确率始终为 {low}%。"
