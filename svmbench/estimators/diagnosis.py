@@ -27,11 +27,15 @@ def diagnose(problem: Problem, solution: Solution, certificate: Certificate | No
         return [wrong_way]
 
     faults = [] if alpha is None else list(_alpha_faults(problem, model, alpha, certificate))
-    faults += _intercept_faults(problem, model.b, values, certificate.primal, optimum)
-    if optimum is not None and certificate.primal > (1 + NEAR) * optimum:
-        far = f"It is far from the optimum: its objective is {certificate.primal:.6g}, and the best is {optimum:.6g}."
-        faults.append(far if faults else f"{far} {_likely_cause(problem, certificate)}")
-    return faults
+    intercept = list(_intercept_faults(problem, model.b, values, certificate.primal, optimum))
+    if optimum is None or certificate.primal <= (1 + NEAR) * optimum:
+        return faults + intercept
+    far = f"It is far from the optimum: its objective is {certificate.primal:.6g}, and the best is {optimum:.6g}."
+    mostly_b = model.b == 0 or _gain_from_intercept(problem, model.b, values) > (certificate.primal - optimum) / 2
+    if faults or (intercept and mostly_b):
+        return [*faults, *intercept, far]
+    # An unfinished run also has a poor b, which is then an effect and not the cause.
+    return [f"{far} {_likely_cause(problem, certificate)}", *intercept]
 
 
 def _from_predictions(problem: Problem, solution: Solution) -> list[str]:
@@ -113,6 +117,10 @@ def _intercept_faults(
         yield f"The intercept has the wrong sign: b is {b:.4g} and should be near {best:.4g}. Check its update."
     else:
         yield f"The intercept is bad: b is {b:.4g}, and the best b for its weights is {best:.4g}."
+
+
+def _gain_from_intercept(problem: Problem, b: float, values: np.ndarray) -> float:
+    return float(hinge_loss(problem, values + b) - hinge_loss(problem, values + best_intercept(problem, values)))
 
 
 def _likely_cause(problem: Problem, certificate: Certificate) -> str:

@@ -14,6 +14,7 @@ from svmbench.estimators.diagnosis import diagnose
 from svmbench.estimators.peers import libsvm
 from svmbench.kernels import Kernel
 from svmbench.problem import Problem, Status
+from svmbench.report.wording import Wording
 from svmbench.solvers.certify import certify, judge
 
 EXAMPLE = re.search(
@@ -136,6 +137,7 @@ def test_a_sound_smo_is_read_from_its_support_vectors(run, kernel):
         (SMO, [("self.labels) + self.b", "self.labels) - self.b")], "intercept has the wrong sign"),
         (SMO, [("self.labels) + self.b", "self.labels)")], "predict leaves out the intercept"),
         (SMO, [("a[keep], b,", "a[keep], b + 2,")], "intercept is bad"),
+        (SMO, [("range(150)", "range(1)")], "It stopped early"),
         (SMO, [("H = min(C, ", "H = min(9 * C, ")], "above C = 0.5"),
         (SMO, [("np.zeros(len(y))", "np.full(len(y), 0.05)")], "sum(alpha * y) is"),
     ],
@@ -143,6 +145,7 @@ def test_a_sound_smo_is_read_from_its_support_vectors(run, kernel):
 )
 def test_a_planted_fault_is_named(run, source, changes, finding):
     _, status, told = run(planted(source, *changes))
+    assert not re.search(r"\b(It|The|the|is)\b", Wording("zh").message(told))
     assert finding in told
     assert status != Status.CONVERGED or "infeasible" in told
     assert "sign" in finding or "sign error" not in told
