@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 
 import rich.progress
 from rich.console import Console
@@ -17,10 +18,10 @@ MOST_MESSAGES = 3  # for each solver and status; the rest are in the store
 
 def console(*, stderr: bool = False) -> Console:
     """Users' names stay text, and piped lines are not wrapped."""
-    terminal = Console(stderr=stderr, markup=False, highlight=False, emoji=False, force_jupyter=False)
-    if not terminal.is_terminal:
-        terminal.width = 10_000
-    return terminal
+    plain = partial(Console, stderr=stderr, markup=False, highlight=False, emoji=False, force_jupyter=False)
+    terminal = plain()
+    # Not rich's own test, which takes a notebook for a terminal because its kernel sets FORCE_COLOR.
+    return terminal if terminal.file.isatty() else plain(force_terminal=False, width=10_000)
 
 
 class Progress:
