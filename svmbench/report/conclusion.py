@@ -115,5 +115,6 @@ def _speed(task: Task, comparisons: Sequence[Comparison], say: Wording) -> Itera
         names = {"faster": findings.timed_name(faster, say), "slower": findings.timed_name(slower, say)}
         clauses.append(say(f"outcome.speed_{comparison.speed_verdict}", ratio=numbers.factor(advantage.value), **names))
     yield say("outcome.speed", clauses=say.clauses(clauses))
-    if (own := task.find("custom")) and not any(one.first is own for one in fair):
-        yield findings.times([own], [one for one in comparisons if one.first is own] + fair, say)
+    ranked = {result for comparison in fair for result in (comparison.first, comparison.second)}
+    if (own := task.find("custom")) and own not in ranked:
+        yield findings.times([own], [one for one in comparisons if one.second in ranked], say)

@@ -98,6 +98,8 @@ def test_the_authors_own_solver_is_the_subject_of_the_conclusion():
     trials = lab_trials() + series("custom", accuracy=0.955, seconds=2, label="my.SMO")
     assert re.search(r"The model of my.SMO has .* as well as smo, smo_lab, gd and gd_lab", conclusion(trials))
     assert verdicts(trials) == verdicts(lab_trials())
+    unfinished = lab_trials() + series("custom", seconds=2, status="max_iter", label="my.SMO")
+    assert "because not every run converged: my.SMO stopped after" in conclusion(unfinished)
 
 
 def test_two_solvers_are_not_summed_up_on_a_part_of_what_they_both_solved():

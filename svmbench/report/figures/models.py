@@ -30,7 +30,8 @@ def confusion(shown: Sequence[tuple[Task, Result]], pen: Pen) -> Figure:
     by_task = list(group(shown, lambda pair: pair[0]).values())
     tasks = len(by_task)
     lines = [list(shown)] if len(shown) <= max(tasks, MATRICES_IN_A_ROW) else by_task
-    columns = min(max(map(len, lines)), MATRICES_IN_A_ROW)
+    longest = max(map(len, lines))
+    columns = math.ceil(longest / math.ceil(longest / MATRICES_IN_A_ROW))
     cells = [cell for line in lines for cell in (*line, *[None] * (-len(line) % columns))]
     width = min(WIDTH, 0.4 + 1.6 * columns)
     figure, grid = panels(
