@@ -61,6 +61,8 @@ def _is_distinct(values: np.ndarray) -> bool:
     start = values[:200]  # settles most columns without hashing them whole
     if len(values) < _ENOUGH_ROWS or 2 * len(pd.unique(start)) <= len(start):
         return False
+    if values.dtype.kind in "iu" and int(values.max()) - int(values.min()) < len(values) / 2:
+        return False
     return len(pd.unique(values)) >= 0.9 * len(values)
 
 
